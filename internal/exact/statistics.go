@@ -1,0 +1,44 @@
+package exact
+
+import "math"
+
+// Mean returns the mean of values, which must not be empty.
+func Mean(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+// Variance returns the unbiased sample variance, or 0 for fewer than two values.
+func Variance(values []float64) float64 {
+	if len(values) < 2 {
+		return 0
+	}
+	mean, sum := Mean(values), 0.0
+	for _, v := range values {
+		sum += float64((v - mean) * (v - mean))
+	}
+	return sum / float64(len(values)-1)
+}
+
+// HalfInterval95 returns half the width of the 95% interval of the mean of
+// independent values, or 0 for fewer than two.
+func HalfInterval95(values []float64) float64 {
+	if len(values) < 2 {
+		return 0
+	}
+	return float64(StudentT95(len(values)-1) * math.Sqrt(Variance(values)/float64(len(values))))
+}
+
+// StudentT95 returns the two-sided 95% point of Student's t distribution.
+func StudentT95(degrees int) float64 {
+	few := [...]float64{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228}
+	if degrees <= len(few) {
+		return few[degrees-1]
+	}
+	// The first terms of Fisher's expansion about the normal distribution.
+	n := float64(degrees)
+	return 1.959964 + (2.37227+(2.8225+2.556/n)/n)/n
+}

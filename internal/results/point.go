@@ -1,0 +1,43 @@
+// Package results holds what a run found, and writes it as JSON, CSV and tables.
+package results
+
+// Figures is what simulating one point measures.
+type Figures struct {
+	Throughput float64    `json:"throughput"`
+	CI95       [2]float64 `json:"ci95"`
+	Converged  bool       `json:"converged"`
+	// Repeats has each repeat's throughput. Points with the same seed share
+	// their key streams repeat by repeat, so changes can be paired.
+	Repeats []float64 `json:"repeats"`
+
+	LatencyMS Latency `json:"latency_ms"`
+	// Time has shares of the clients' time, which sum to 1, by wait event.
+	Time map[string]float64 `json:"time"`
+	// LimitedBy is the key of Time that holds throughput back.
+	LimitedBy string              `json:"limited_by"`
+	Relations map[string]Relation `json:"relations"`
+	// PerTxn has counts for each transaction, such as "buffer_allocs".
+	PerTxn map[string]float64 `json:"per_txn"`
+	// FreelistShare is the share of victims that came from the freelist.
+	FreelistShare float64 `json:"freelist_share"`
+
+	Transactions int64    `json:"transactions"`
+	Steps        int64    `json:"steps"`
+	Warnings     []string `json:"warnings"`
+}
+
+// Latency describes the response times of transactions.
+type Latency struct {
+	Mean float64 `json:"mean"`
+	P50  float64 `json:"p50"`
+	P90  float64 `json:"p90"`
+	P99  float64 `json:"p99"`
+}
+
+// Relation describes the buffer traffic of one table or index.
+type Relation struct {
+	AccessesPerTxn float64 `json:"accesses_per_txn"`
+	HitRatio       float64 `json:"hit_ratio"`
+	// UsageCounts has the mean number of its buffers at each usage count.
+	UsageCounts []float64 `json:"usage_counts"`
+}

@@ -1,0 +1,51 @@
+// Package settings holds the plain values that describe one simulation.
+//
+// The struct tags are the table of scenario keys: the parser, `bufsim show`
+// and the reference in docs/ are all built from them, so a new key is one new
+// field here and its default in the bundled data.
+//
+//	key      the name in a scenario
+//	help     one sentence for the reference and for `show`
+//	range    "low..high", both included, in the key's own spelling
+//	choices  the allowed words, separated by "|"
+//	unit     what a bare number means, where PostgreSQL allows one
+//	or       a word that stands for the zero value, such as "auto"
+package settings
+
+import "github.com/bufsim/bufsim/sim"
+
+// Setup is everything that a simulation reads, except the number of clients.
+type Setup struct {
+	Machine  Machine  `key:"machine"`
+	Postgres Postgres `key:"postgres"`
+	Workload Workload `key:"workload"`
+	Run      Run      `key:"run"`
+}
+
+// Point is one simulation's input. Its result depends on nothing else.
+type Point struct {
+	*Setup
+	Clients int
+}
+
+// Run says how long and how often a point is measured.
+type Run struct {
+	Seed            int64    `key:"seed" range:"0..9007199254740991" help:"Seed of every random stream."`
+	Repeats         int      `key:"repeats" range:"1..100" help:"Independent runs of each point, started at evenly spaced phases of the clock pass."`
+	Precision       float64  `key:"precision" range:"0.0001..1" help:"Stop when the 95% interval reaches this share of the mean on either side."`
+	MinTransactions int64    `key:"min_transactions" range:"1..10000000000" help:"Measure at least this many transactions for each point, over all repeats."`
+	MaxSteps        int64    `key:"max_steps" range:"1000..10000000000000" help:"Give up on precision after this many simulation steps for a point; it then carries a warning."`
+	Start           Start    `key:"start" choices:"steady|cold|prewarmed" help:"State when measuring starts: the steady state, just loaded with empty caches, or after pg_prewarm."`
+	PrewarmPasses   int      `key:"prewarm_passes" range:"1..10" help:"How often a prewarmed start reads every table and index."`
+	Duration        sim.Time `key:"duration" or:"auto" unit:"s" range:"1ms..6h" help:"Measure exactly this long from the start, as pgbench -T does."`
+}
+
+// Start is the state in which measuring begins.
+type Start string
+
+// The starting states.
+const (
+	Steady    Start = "steady"
+	Cold      Start = "cold"
+	Prewarmed Start = "prewarmed"
+)
