@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+func overview() string {
+	var text strings.Builder
+	text.WriteString("bufsim simulates PostgreSQL's buffer manager on many-core machines.\n\n")
+	text.WriteString("Usage: bufsim COMMAND [FLAGS]\n\nCommands:\n")
+	for _, c := range commands() {
+		fmt.Fprintf(&text, "  %-11s %s\n", c.name, c.summary)
+	}
+	text.WriteString("\nSCENARIO is a TOML file or the name of a bundled scenario; bufsim list names them.\n")
+	text.WriteString("bufsim COMMAND --help shows flags and examples, bufsim --version the version.")
+	return text.String()
+}
+
+// printHelp describes the command that args names, or all of them.
+func printHelp(w io.Writer, args []string) error {
+	if len(args) == 0 {
+		_, err := fmt.Fprintln(w, overview())
+		return err
+	}
+	c, err := findCommand(args[0])
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("Usage: bufsim %s\n\n%s.\n", strings.TrimSpace(c.name+" "+c.arguments), c.summary)
+	if flags, _ := c.flags(); flags.HasFlags() {
+		text += "\nFlags:\n" + flags.FlagUsagesWrapped(100)
+	}
+	text += "\nExamples:\n"
+	for line := range strings.Lines(strings.TrimSpace(c.examples)) {
+		text += "  " + strings.TrimSpace(line) + "\n"
+	}
+	_, err = io.WriteString(w, text)
+	return err
+}
+
+func findCommand(name string) (command, error) {
+	hint := "bufsim --help lists the commands"
+	for _, c := range commands() {
+		if c.name == name {
+			return c, nil
+		}
+		if levenshtein.ComputeDistance(c.name, name) <= min(2, len(c.name)/2) {
+			hint = "did you mean " + c.name + "?"
+		}
+	}
+	return command{}, badInput(fmt.Errorf("unknown command %q (%s)", name, hint))
+}
+
+// version returns the tag or commit that the program was built from.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,133 @@
+// Package report turns results into tables, charts and a web page. It reads
+// results alone, never the simulator.
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+// Format is a way to print results.
+type Format string
+
+// The formats that --format offers.
+const (
+	Text     Format = "table"
+	Markdown Format = "markdown"
+	CSV      Format = "csv"
+	JSON     Format = "json"
+)
+
+// Table is rows of cells. Cells may hold any text; each format escapes them.
+type Table struct {
+	Columns []Column
+	Rows    [][]string // a cell for each column
+}
+
+// Column is a table's column.
+type Column struct {
+	Title   string
+	Numeric bool // aligned to the right
+}
+
+// Write prints t as Text, Markdown or CSV.
+func (t Table) Write(w io.Writer, format Format) error {
+	if format == CSV {
+		return csv.NewWriter(w).WriteAll(t.cells(spreadsheetText))
+	}
+	_, err := io.WriteString(w, t.render(format))
+	return err
+}
+
+// WriteJSON prints value as indented JSON.
+func WriteJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// cells returns the titles and then the rows, escaped.
+func (t Table) cells(escape func(string) string) [][]string {
+	cells := make([][]string, 1+len(t.Rows))
+	for _, column := range t.Columns {
+		cells[0] = append(cells[0], escape(column.Title))
+	}
+	for i, row := range t.Rows {
+		for _, cell := range row {
+			cells[1+i] = append(cells[1+i], escape(cell))
+		}
+	}
+	return cells
+}
+
+func (t Table) render(format Format) string {
+	cells := t.cells(format.escape)
+	widths := make([]int, len(t.Columns))
+	for _, row := range cells {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell), 3)
+		}
+	}
+	rule := make([]string, len(widths))
+	for i, width := range widths {
+		rule[i] = strings.Repeat("-", width)
+		if format == Markdown && t.Columns[i].Numeric {
+			rule[i] = rule[i][1:] + ":"
+		}
+	}
+	var text strings.Builder
+	for _, row := range slices.Insert(cells, 1, rule) {
+		for i, cell := range row {
+			if padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)); t.Columns[i].Numeric {
+				row[i] = padding + cell
+			} else {
+				row[i] = cell + padding
+			}
+		}
+		if format == Markdown {
+			text.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		} else {
+			text.WriteString(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
+		}
+	}
+	return text.String()
+}
+
+// escape keeps a user's text from acting as markup or as a terminal's control codes.
+func (f Format) escape(text string) string {
+	if f == Markdown {
+		return markdownEscaper.Replace(Printable(text))
+	}
+	return Printable(text)
+}
+
+// An underscore inside a word and a lone tilde are plain text already.
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, `|`, `\|`, `*`, `\*`, "`", "\\`", `[`, `\[`, `]`, `\]`, `~~`, `\~\~`, `__`, `\_\_`, ` _`, ` \_`, `_ `, `\_ `,
+	`<`, `&lt;`, `>`, `&gt;`, `&`, `&amp;`)
+
+// Printable returns text on one line, with a space for each control character.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// spreadsheetText puts an apostrophe before what a spreadsheet would run as a formula.
+func spreadsheetText(cell string) string {
+	cell = Printable(cell)
+	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}
