@@ -1,0 +1,159 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// span is what one line asks for: count consecutive pages, which may be none.
+type span struct{ first, count uint64 }
+
+// lineSource reads the formats that are text.
+type lineSource struct {
+	lines   *lineScanner
+	parse   func(line []byte) (span, error)
+	pending span
+}
+
+func newLineSource(stream io.Reader, format Format, columns []string) (source, string, error) {
+	stream, head := sniff(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)))
+	sample := sampleLines(head)
+	if bytes.IndexByte(head[:min(len(head), recordSize)], 0) >= 0 {
+		return nil, "", errors.New("byte 0: this is neither text nor a whole oracleGeneral record")
+	}
+	if format == "" {
+		format = detect(sample)
+	}
+	s := &lineSource{lines: newLineScanner(stream), parse: parsePageLine}
+	switch {
+	case format == ARC:
+		s.parse = parseARCLine
+	case format == CSV && len(sample) > 0:
+		table, err := newTable(sample, columns)
+		if err != nil {
+			return nil, "", err
+		}
+		s.parse = table.parseRow
+		return s, table.description(), nil
+	}
+	return s, string(format), nil
+}
+
+// detect goes by the first line alone, so that a later change of format is
+// reported where it happens.
+func detect(sample []sampleLine) Format {
+	if len(sample) == 0 {
+		return Text
+	}
+	// With tabs, four numbers are as likely a table whose page is in another column.
+	if _, err := parseARCLine(sample[0].text); err == nil && !bytes.ContainsRune(sample[0].text, '\t') {
+		return ARC
+	}
+	if _, err := parsePageLine(sample[0].text); err != nil {
+		return CSV
+	}
+	for _, line := range sample {
+		if isMarker(line.text) {
+			return LIRS
+		}
+	}
+	return Text
+}
+
+func (s *lineSource) fill(pages []uint64) (int, error) {
+	for n := range pages {
+		for s.pending.count == 0 {
+			line, err := s.lines.next()
+			if err == nil {
+				s.pending, err = s.parse(line)
+			}
+			if err != nil {
+				return n, err
+			}
+		}
+		pages[n] = s.pending.first
+		s.pending.first++
+		s.pending.count--
+	}
+	return len(pages), nil
+}
+
+func (s *lineSource) place() string { return fmt.Sprintf("line %d", s.lines.number) }
+
+// sampleLine is a line from the start of a trace.
+type sampleLine struct {
+	number int64
+	text   []byte
+}
+
+func sampleLines(head []byte) (sample []sampleLine) {
+	const enough = 200
+	for lines := newLineScanner(bytes.NewReader(head)); len(sample) < enough; {
+		text, err := lines.next()
+		if err != nil {
+			break
+		}
+		sample = append(sample, sampleLine{lines.number, bytes.Clone(text)})
+	}
+	return sample
+}
+
+// lineScanner splits at LF, CRLF or CR, and skips blank lines and # comments.
+type lineScanner struct {
+	scanner      *bufio.Scanner
+	number       int64
+	unterminated bool
+}
+
+func newLineScanner(stream io.Reader) *lineScanner {
+	s := &lineScanner{scanner: bufio.NewScanner(stream)}
+	s.scanner.Buffer(make([]byte, sniffSize), sniffSize)
+	s.scanner.Split(s.split)
+	return s
+}
+
+func (s *lineScanner) next() ([]byte, error) {
+	for {
+		s.number++
+		more := s.scanner.Scan()
+		// A line that an error cut short could still look like a page number.
+		if !more || s.unterminated {
+			if err := s.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+				return nil, fmt.Errorf("the line is longer than %d kB", sniffSize>>10)
+			} else if err != nil {
+				return nil, err
+			} else if !more {
+				return nil, io.EOF
+			}
+		}
+		line := s.scanner.Bytes()
+		if !isEmptyRow(line) && line[0] != '#' {
+			return line, nil
+		}
+	}
+}
+
+func (s *lineScanner) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	for i, c := range data {
+		switch {
+		case c > '\r':
+		case c == '\r' && i+1 == len(data) && !atEOF:
+			return 0, nil, nil // an LF may follow
+		case c == '\r' && i+1 < len(data) && data[i+1] == '\n':
+			return i + 2, data[:i], nil
+		case c == '\r' || c == '\n':
+			return i + 1, data[:i], nil
+		}
+	}
+	if atEOF && len(data) > 0 {
+		s.unterminated = true
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
