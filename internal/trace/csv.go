@@ -28,7 +28,7 @@ type table struct {
 	header    []string // nil if there is none
 	skip      int      // lines still to pass, up to and including the header
 	columns   []int
-	numeric   []bool // for each of columns, going by the first row
+	numeric   []bool // for each of columns, going by the first rows
 
 	fields [][]byte
 	hasher hash.Hash64
@@ -46,20 +46,16 @@ func newTable(sample []sampleLine, wanted []string) (*table, error) {
 		top = i
 	}
 	t.separator = separatorOf(sample[top].text)
-	first := splitLine(sample[top].text)
-	second := first
-	if top+1 < len(sample) {
-		second = splitLine(sample[top+1].text)
-	}
-	t.width = len(first)
-	if namesPage(first, wanted) || wordsAboveNumbers(first, second) {
-		t.header, t.skip, first = first, top+1, second
+	row := func(i int) []string { return splitLine(sample[min(i, len(sample)-1)].text) }
+	t.width = len(row(top))
+	if namesPage(row(top), wanted) || wordsAboveNumbers(row(top), row(top+1)) {
+		t.header, t.skip = row(top), top+1
 	}
 	if err := t.chooseColumns(wanted); err != nil {
 		return nil, fmt.Errorf("line %d: %w", sample[top].number, err)
 	}
 	for _, column := range t.columns {
-		t.numeric = append(t.numeric, isNumberAt(first, column))
+		t.numeric = append(t.numeric, holdsNumbers(column, row(t.skip), row(t.skip+1)))
 	}
 	if t.width == 1 && len(wanted) == 0 && !namesPage(t.header, nil) && !t.numeric[0] {
 		return nil, fmt.Errorf("line %d: %.60q starts none of the trace formats %s; if each line is a page's name, choose column 1",
@@ -136,7 +132,7 @@ func (t *table) parseRow(line []byte) (span, error) {
 		number, isNumber := parseNumber(field)
 		switch {
 		case t.numeric[i] && !isNumber:
-			return span{}, unexpected(field, fmt.Sprintf("a whole number in column %d", column+1))
+			return span{}, fmt.Errorf("column %d holds %.60q, not a whole number in plain digits", column+1, field)
 		case len(field) == 0 || t.header != nil && string(field) == t.header[column]:
 			return span{}, unexpected(field, fmt.Sprintf("a name in column %d", column+1))
 		case t.numeric[i] && len(t.columns) == 1:
@@ -173,6 +169,15 @@ func wordsAboveNumbers(first, second []string) bool {
 		aboveNumber = aboveNumber || hasLetters(first[column]) && isNumberAt(second, column)
 	}
 	return aboveNumber
+}
+
+// holdsNumbers errs towards numbers: as names, "5.0" and "5" would silently be
+// two pages, and a row of units a request.
+func holdsNumbers(column int, first, second []string) bool {
+	if !startsWithDigit(first, column) {
+		return isNumberAt(second, column)
+	}
+	return isNumberAt(first, column) || strings.Trim(first[column], "0123456789.,' \u00a0\u202f") == ""
 }
 
 func isAllNumbers(line sampleLine) bool {

@@ -139,6 +139,8 @@ func TestDamageIsAnErrorThatNamesThePlace(t *testing.T) {
 		{text: "1 1 0 0\n18446744073709551615 2 0 0\n", want: []string{"line 2", "too many"}},
 		{text: "time,page\n1,2\n3", want: []string{"line 3", "2 columns"}},
 		{text: "time,page\n1,2\n3,1.2E+11\n", want: []string{"line 3", "column 2"}},
+		{text: "time,page\n1,5.0\n2,5\n", want: []string{"line 2", `"5.0"`}},
+		{text: "time,page\ns,number\n2,5\n", want: []string{"line 2", `"number"`}},
 		{text: "time,key\n1,a\ntime,key\n", want: []string{"line 3", "column 2"}},
 		{text: "1,2\ntime,page\n3,4\n", want: []string{"line 1", "columns 1 to 2"}},
 		{text: "page,block\n1,2\n", want: []string{"line 1", `"page" "block"`}},
