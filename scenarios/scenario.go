@@ -1,19 +1,24 @@
 // Package scenarios reads a scenario's TOML and returns the checked points to simulate.
+//
+// A file passes through four forms: a tree of nodes that know their lines
+// (document.go), layers of checked settings (layer.go), a plan of variants and
+// sweeps (plan.go), and the points (points.go). The keys themselves are the
+// struct tags of internal/settings (keys.go).
 package scenarios
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/bufsim/bufsim/internal/settings"
 )
-
-// Overrides are the command line's changes to a scenario.
-type Overrides struct {
-	Set      []string // key=value; strings need no quotes
-	Clients  []int    // replaces the scenario's client counts
-	Variants []string // keeps only these variants
-	Seed     *int64
-}
 
 // Scenario is a checked experiment.
 type Scenario struct {
@@ -21,13 +26,17 @@ type Scenario struct {
 	Name        string
 	Title       string
 	Description string
-	Source      string // credit for the measured figures
-	Clients     []int
+	Source      string    // credit for the measured figures
+	Clients     []int     // in rising order
 	Fit         []string  // keys that calibration may change
 	Variants    []Variant // never empty; the first is the baseline
 	Sweep       []Axis
 	Points      []Point // ordered by sweep, then variant, then clients
 	Warnings    []string
+
+	text      string
+	overrides Overrides
+	plan      *plan
 }
 
 // Variant is one of the designs that a scenario compares.
@@ -42,7 +51,8 @@ type Axis struct {
 	Values []any // JSON values: int64, float64, bool or a canonical string
 }
 
-// Point is one simulation and its place in the scenario.
+// Point is one simulation and its place in the scenario. Points share their
+// Setup and Where, so change only a copy.
 type Point struct {
 	settings.Point
 	Variant  string
@@ -57,29 +67,126 @@ type Measured struct {
 	Fitted     bool
 }
 
-// Entry is one line of the catalog.
-type Entry struct {
-	Kind    string // scenario, machine, release, workload or policy
-	Name    string
-	Summary string
+// Load reads the file nameOrPath or, if there is none, the bundled scenario of that name.
+func Load(nameOrPath string, o Overrides) (*Scenario, error) {
+	text, err := readFile(nameOrPath)
+	if err == nil {
+		return Parse(nameOrPath, text, o)
+	}
+	var known []string
+	for _, folder := range scenarioFolders {
+		names := bundled.names(folder)
+		if i := indexFold(names, strings.TrimSuffix(nameOrPath, ".toml")); i >= 0 && !errors.Is(err, fs.ErrPermission) {
+			if text, err = fs.ReadFile(bundled.files, folder+"/"+names[i]+".toml"); err != nil {
+				return nil, err
+			}
+			return Parse(names[i]+".toml", text, o)
+		}
+		known = append(known, names...)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	guess := nearest(nameOrPath, known)
+	if _, err := os.Stat(nameOrPath + ".toml"); err == nil {
+		guess = nameOrPath + ".toml"
+	}
+	if guess != "" {
+		return nil, fmt.Errorf("%s: no such file or bundled scenario (did you mean %s?)", nameOrPath, guess)
+	}
+	return nil, fmt.Errorf("%s: no such file or bundled scenario; bufsim list names the bundled ones", nameOrPath)
 }
 
-// Load reads the file nameOrPath or, if there is none, the bundled scenario of that name.
-func Load(nameOrPath string, o Overrides) (*Scenario, error) { return Parse(nameOrPath, nil, o) }
+// readFile reads no more than is needed to see that a file is too large.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
+}
 
 // Parse reads a scenario's text. The error has one line for each mistake.
 func Parse(fileName string, text []byte, o Overrides) (*Scenario, error) {
-	return nil, errors.ErrUnsupported
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s: %s", fileName, tooLarge)
+	}
+	defaults, err := bundled.defaults()
+	if err != nil {
+		return nil, fmt.Errorf("a bundled file is faulty: %w", err)
+	}
+	s := &Scenario{Name: scenarioName(fileName), text: plainText(text), overrides: o}
+	r := newReader(bundled)
+	root := parseDocument(fileName, s.text, &r.mistakes)
+	if root == nil {
+		return nil, r.mistakes.err()
+	}
+	p := r.plan(root, defaults.clients)
+	r.override(p, o)
+	slices.Sort(p.clients)
+	p.clients = slices.Compact(p.clients)
+	s.Points = r.points(p)
+	if err := r.mistakes.err(); err != nil {
+		return nil, err
+	}
+	s.Warnings = r.warnings.lines()
+	s.describe(p)
+	return s, nil
 }
 
-// TOML returns the scenario as commented text that runs as it is.
-func (s *Scenario) TOML() string { return "" }
+func scenarioName(fileName string) string {
+	name := filepath.Base(fileName)
+	if extension := filepath.Ext(name); strings.EqualFold(extension, ".toml") && extension != name {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}
 
-// Resolved returns every setting's final value, ready for JSON.
-func (s *Scenario) Resolved() map[string]any { return nil }
+func (s *Scenario) describe(p *plan) {
+	s.plan = p
+	s.Title, s.Description, s.Source = p.title, p.description, p.source
+	s.Clients, s.Fit = p.clients, p.fit
+	for _, v := range p.variants {
+		s.Variants = append(s.Variants, v.Variant)
+	}
+	for _, a := range p.sweep {
+		values := make([]any, len(a.values))
+		for i, value := range a.values {
+			values[i] = value.label()
+		}
+		s.Sweep = append(s.Sweep, Axis{a.key.name, values})
+	}
+}
 
-// Catalog lists everything that is bundled.
-func Catalog() []Entry { return nil }
+// Resolved returns every setting's final value, ready for JSON. The tables are
+// those of the first point, and each variant lists the keys in which it differs.
+func (s *Scenario) Resolved() map[string]any {
+	first := s.Points[0].Setup
+	resolved := bundled.keys.plain(reflect.ValueOf(first).Elem())
+	resolved["title"], resolved["description"], resolved["source"] = s.Title, s.Description, s.Source
+	resolved["clients"], resolved["fit"] = s.Clients, append([]string{}, s.Fit...)
 
-// Keys returns the full name of every setting.
-func Keys() []string { return nil }
+	sweep := map[string]any{}
+	for _, a := range s.Sweep {
+		sweep[a.Key] = a.Values
+	}
+	variants := make([]any, len(s.Variants))
+	for i, v := range s.Variants {
+		changes := differences(first, s.Points[i*len(s.Clients)].Setup)
+		changes["name"], changes["description"] = v.Name, v.Description
+		variants[i] = changes
+	}
+	resolved["sweep"], resolved["variant"] = sweep, variants
+	return resolved
+}
+
+func differences(from, to *settings.Setup) map[string]any {
+	changes := map[string]any{}
+	for _, k := range bundled.keys.keys {
+		if value := k.of(to); !reflect.DeepEqual(value.Interface(), k.of(from).Interface()) {
+			nest(changes, k.name, k.plain(value))
+		}
+	}
+	return changes
+}

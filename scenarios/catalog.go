@@ -1,0 +1,97 @@
+package scenarios
+
+import (
+	"cmp"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bufsim/bufsim/policies"
+)
+
+// Entry is one line of the catalog.
+type Entry struct {
+	Kind    string // scenario, machine, release, workload, disk or policy
+	Name    string
+	Summary string
+	// Folder is where the file lies among the bundled ones, such as "mails" or
+	// "examples". A policy has none.
+	Folder string
+}
+
+// scenarioFolders hold the bundled scenarios.
+var scenarioFolders = []string{"examples", "mails"}
+
+// Catalog lists everything that is bundled.
+func Catalog() []Entry {
+	var entries []Entry
+	for _, folder := range scenarioFolders {
+		entries = append(entries, bundled.entries("scenario", folder, "title")...)
+	}
+	for _, folder := range bundled.presetFolders() {
+		entries = append(entries, bundled.entries(strings.TrimSuffix(folder, "s"), folder, "description")...)
+	}
+	for _, design := range policies.All() {
+		entries = append(entries, Entry{Kind: "policy", Name: design.Name, Summary: design.Summary})
+	}
+	return entries
+}
+
+func simulatedPolicies() []string {
+	var names []string
+	for _, design := range policies.All() {
+		names = append(names, design.Name)
+	}
+	return names
+}
+
+func (l *library) presetFolders() []string {
+	var wholes, parts []string
+	for _, k := range l.keys.keys {
+		if k.choosesPart() && !slices.Contains(parts, k.presets) {
+			parts = append(parts, k.presets)
+		} else if k.presets != "" && !k.choosesPart() {
+			wholes = append(wholes, k.presets)
+		}
+	}
+	return append(wholes, parts...)
+}
+
+func (l *library) entries(kind, folder, summaryKey string) []Entry {
+	var entries []Entry
+	for _, name := range l.names(folder) {
+		entry := Entry{Kind: kind, Name: name, Folder: folder}
+		text, _ := fs.ReadFile(l.files, folder+"/"+name+".toml") // a test loads every bundled file
+		if root := parseDocument(name, plainText(text), &remarks{}); root != nil && root.child(summaryKey) != nil {
+			entry.Summary = root.child(summaryKey).text
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// names lists a folder's files, with release 9.6 before 10.
+func (l *library) names(folder string) []string {
+	if known, ok := l.folders.Load(folder); ok {
+		return known.([]string)
+	}
+	files, _ := fs.ReadDir(l.files, folder) // a missing folder is an empty one
+	var names []string
+	for _, file := range files {
+		if name, isTOML := strings.CutSuffix(file.Name(), ".toml"); isTOML {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(padNumbers(a), padNumbers(b)) })
+	l.folders.Store(folder, names)
+	return names
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+func padNumbers(name string) string {
+	return digits.ReplaceAllStringFunc(name, func(number string) string {
+		return strings.Repeat("0", max(8-len(number), 0)) + number
+	})
+}
