@@ -1,0 +1,133 @@
+package cache
+
+import (
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// request is a task's place in the queue for a busy line.
+type request struct {
+	task    *cpu.Task
+	line    *line
+	next    *request
+	stage   stage
+	granted bool
+	version uint32 // that a compare-and-swap expects
+	since   sim.Time
+	resumes cpu.Activity
+}
+
+// stage is how far a contended access has come.
+type stage uint8
+
+const (
+	accessing stage = iota // anything but a compare-and-swap
+	loading                // the load before a compare-and-swap
+	swapping
+)
+
+// casRetry is the work between a load, or a failed compare-and-swap, and the next one.
+const casRetry = 2 * sim.Nanosecond
+
+func (m *Memory) requestOf(t *cpu.Task) *request {
+	for len(m.requests) <= t.ID {
+		m.requests = append(m.requests, &request{task: m.Machine.Tasks()[len(m.requests)]})
+	}
+	return m.requests[t.ID]
+}
+
+// enqueue makes a task wait for a line. The first in the queue has the alarm
+// that goes off when the line comes free.
+func (a *Array) enqueue(r *request, l *line) {
+	m, t := a.memory, r.task
+	r.line, r.next, r.granted, r.since, r.resumes = l, nil, false, m.Machine.Now(), t.Activity()
+	if r.resumes == cpu.Computing {
+		t.SetActivity(a.stall)
+	}
+	t.Repeating = true
+	t.Poll()
+	if l.waiting++; l.waiting == 1 {
+		l.first = r
+		t.SetAlarm(max(l.freeAt, r.since), m.arbitrate)
+	} else {
+		l.last.next = r
+	}
+	l.last = r
+}
+
+// grantNext hands a line that has come free to the nearest of the oldest requests.
+func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
+	l := m.requests[first.ID].line
+	if l.freeAt > m.Machine.Now() {
+		first.SetAlarm(l.freeAt, m.arbitrate)
+		return
+	}
+	var beforeWinner *request
+	winner, nearest := l.first, between(l.owner, first.Place)
+	// A request is passed over only so often, or far cores would starve.
+	if l.passedOver < int16(m.spec.NearWindow)-1 {
+		r := l.first
+		for seen := 1; seen < m.spec.NearWindow && r.next != nil && nearest > sameCore; seen, r = seen+1, r.next {
+			if d := between(l.owner, r.next.task.Place); d < nearest {
+				beforeWinner, winner, nearest = r, r.next, d
+			}
+		}
+	}
+	if beforeWinner == nil {
+		l.first, l.passedOver = winner.next, 0
+	} else {
+		beforeWinner.next = winner.next
+		l.passedOver++
+	}
+	if l.last == winner {
+		l.last = beforeWinner
+	}
+	l.waiting--
+	next := l.first
+	winner.granted = true
+	winner.task.SetActivity(winner.resumes)
+	winner.task.Repeat()
+	if next != nil {
+		next.task.SetAlarm(max(l.freeAt, m.Machine.Now()), m.arbitrate)
+	}
+}
+
+// resume continues an access that could not finish in one go.
+func (a *Array) resume(t *cpu.Task, index int, op Op) bool {
+	m, l := a.memory, a.line(index)
+	r := m.requests[t.ID]
+	owned := l.ownedBy(t.Place, m.Machine.Now())
+	costs := &m.transfer
+	if r.granted {
+		// A queued request has done part of its travelling while it waited.
+		r.granted, costs = false, &m.handoff
+		if m.Watch != nil {
+			m.Watch(t, a, index, m.Machine.Now()-r.since)
+		}
+	} else if !owned && (l.waiting > 0 || l.freeAt > m.Machine.Now()) {
+		a.enqueue(r, l)
+		return false
+	}
+
+	if r.stage == loading {
+		op = Load
+	} else if r.stage == swapping {
+		op = Atomic
+	}
+	found := l.version
+	switch {
+	case op == Load && l.holders.has(t.Place.Core):
+	case op != Load && owned:
+		m.rewrite(t, l, op)
+	default:
+		a.fetch(t, index, l, op, costs)
+	}
+	if r.stage == loading || r.stage == swapping && found != r.version {
+		// A failed swap changes nothing, and returns the value for the next try.
+		l.version, r.version, r.stage = found, found, swapping
+		t.Again(casRetry)
+		return false
+	}
+	t.Repeating = false
+	return true
+}

@@ -1,0 +1,84 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Activity is a way to spend time, such as a wait event.
+type Activity int16
+
+// The activities that every machine has.
+const (
+	Computing Activity = iota
+	RunQueue
+)
+
+// Ledger adds up the time that the counted tasks spend on each activity.
+type Ledger struct {
+	names []string
+	spent []sim.Time
+}
+
+func newLedger() Ledger {
+	return Ledger{names: []string{"CPU", "RunQueue"}, spent: make([]sim.Time, 2)}
+}
+
+// Activity returns the activity of a name, such as "LWLock:BufferMapping".
+func (l *Ledger) Activity(name string) Activity {
+	i := slices.Index(l.names, name)
+	if i < 0 {
+		i = len(l.names)
+		l.names, l.spent = append(l.names, name), append(l.spent, 0)
+	}
+	return Activity(i)
+}
+
+// ActivityName returns the name of an activity.
+func (l *Ledger) ActivityName(a Activity) string { return l.names[a] }
+
+// TakeTimes returns the time spent on each activity since the last call.
+func (m *Machine) TakeTimes() map[string]sim.Time {
+	for _, t := range m.tasks {
+		t.SetActivity(t.activity)
+	}
+	times := map[string]sim.Time{}
+	for i, spent := range m.spent {
+		if spent != 0 {
+			times[m.names[i]] = spent
+		}
+	}
+	clear(m.spent)
+	return times
+}
+
+// SetActivity says what t's time goes on from now.
+func (t *Task) SetActivity(a Activity) {
+	now := t.Machine.Now()
+	if t.Counted {
+		t.Machine.spent[t.activity] += now - t.since
+	}
+	t.activity, t.since = a, now
+}
+
+// Activity returns what t's time is going on.
+func (t *Task) Activity() Activity {
+	if t.state == working && t.activity == Computing && t.Machine.Now() < t.stallEnd {
+		return t.stalledOn
+	}
+	return t.activity
+}
+
+// Stall delays t's next step by a time that does not depend on its core's speed.
+func (t *Task) Stall(time sim.Time, on Activity) {
+	if t.Free > 0 {
+		return
+	}
+	t.stall += time
+	t.stalledOn = on
+	if t.Counted && t.activity == Computing {
+		t.Machine.spent[on] += time
+		t.Machine.spent[Computing] -= time
+	}
+}

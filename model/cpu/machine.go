@@ -1,0 +1,103 @@
+// Package cpu runs tasks on sockets, cores and hardware threads, under a
+// scheduler like Linux's CFS.
+//
+// A task's program is straight-line Go that queues steps: some private work,
+// then an action on shared state. The event loop runs all tasks' steps in time
+// order, and resumes a program only when it has asked, by Sync, to see the outcome.
+package cpu
+
+import (
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Machine is the processors and the tasks that run on them.
+type Machine struct {
+	sim.Loop
+	Spec *settings.Machine
+	Seed sim.Seed
+	Ledger
+
+	// Site, if set, is called as a program queues each step. What it returns
+	// is the task's Site while that step runs.
+	Site func() int32
+
+	tasks   []*Task
+	cores   []core
+	domains []domain
+	sockets []socket
+	tick    sim.Timer
+	ticking bool
+}
+
+// Place is where a core lies.
+type Place struct{ Core, L3, Node, Socket int16 }
+
+// thread is a hardware thread: what the operating system calls a CPU.
+type thread struct {
+	core    *core
+	task    *Task // nil when idle
+	last    *Task // the task whose data fills its share of the core's caches
+	evicted bool  // its task must give way as soon as it can
+}
+
+type core struct {
+	Place
+	domain   *domain
+	socket   *socket
+	threads  []thread
+	busy     int
+	lastUsed sim.Time
+	pace     pace
+}
+
+type socket struct {
+	cores     []core
+	paces     []pace // by the number of a core's busy threads, at the present clock
+	nextClock sim.Time
+}
+
+// NewMachine returns an idle machine.
+func NewMachine(spec *settings.Machine, seed sim.Seed) *Machine {
+	m := &Machine{Spec: spec, Seed: seed, Ledger: newLedger()}
+	m.tick = m.NewTimer(sim.HandlerFunc(m.onTick))
+	m.cores = make([]core, spec.Cores)
+	m.sockets = make([]socket, spec.Sockets)
+	perSocket := spec.Cores / spec.Sockets
+	domainsPerSocket := (perSocket + spec.CoresPerL3 - 1) / spec.CoresPerL3
+	m.domains = make([]domain, spec.Sockets*domainsPerSocket)
+	for i := range m.cores {
+		socket := min(i/perSocket, spec.Sockets-1)
+		l3 := socket*domainsPerSocket + min((i-socket*perSocket)/spec.CoresPerL3, domainsPerSocket-1)
+		c := &m.cores[i]
+		*c = core{
+			Place:    Place{Core: int16(i), L3: int16(l3), Node: int16(i * spec.NUMANodes / spec.Cores), Socket: int16(socket)},
+			domain:   &m.domains[l3],
+			socket:   &m.sockets[socket],
+			threads:  make([]thread, spec.ThreadsPerCore),
+			lastUsed: -clockPeriod,
+		}
+		for j := range c.threads {
+			c.threads[j].core = c
+		}
+		c.domain.cores = m.cores[i-len(c.domain.cores) : i+1]
+		c.domain.idle += len(c.threads)
+		c.socket.cores = m.cores[i-len(c.socket.cores) : i+1]
+	}
+	return m
+}
+
+// Tasks returns the tasks, in the order of their IDs.
+func (m *Machine) Tasks() []*Task { return m.tasks }
+
+// PlaceOf returns where a core lies.
+func (m *Machine) PlaceOf(core int) Place { return m.cores[core].Place }
+
+// Close frees the tasks' programs.
+func (m *Machine) Close() {
+	for _, t := range m.tasks {
+		if t.program != nil {
+			t.program.Kill()
+		}
+	}
+}

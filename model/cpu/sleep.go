@@ -1,0 +1,67 @@
+package cpu
+
+import "github.com/bufsim/bufsim/sim"
+
+// Block, called by an action, takes t off its CPU until someone calls Wake.
+func (t *Task) Block(on Activity) {
+	t.resumes = t.activity
+	t.SetActivity(on)
+	t.Machine.leaveCPU(t, asleep)
+}
+
+// BlockUntil is Block that ends by itself at a time, unless Wake comes first.
+func (t *Task) BlockUntil(at sim.Time, on Activity) {
+	t.Block(on)
+	t.Machine.Set(t.timer, max(at, t.Machine.Now()))
+	t.hasDeadline = true
+}
+
+// Sleep queues a sleep.
+func (t *Task) Sleep(length sim.Time, on Activity) {
+	if !t.Untimed {
+		t.Do(sleep, int(on), int(length))
+	}
+}
+
+func sleep(t *Task, on, length int) { t.BlockUntil(t.Machine.Now()+sim.Time(length), Activity(on)) }
+
+// Asleep reports whether t is blocked.
+func (t *Task) Asleep() bool { return t.state == asleep }
+
+// Await queues a wait on t's own semaphore, which is how a process sleeps
+// until another has something for it.
+func (t *Task) Await(on Activity) {
+	if !t.Untimed {
+		t.Do(await, int(on), 0)
+	}
+}
+
+// AwaitNext is Await for an action: the wait goes before t's other steps.
+func (t *Task) AwaitNext(on Activity) { t.Next(0, await, int(on), 0) }
+
+func await(t *Task, on, _ int) {
+	if t.signals > 0 {
+		t.signals--
+		return
+	}
+	t.awaiting = true
+	t.Block(Activity(on))
+}
+
+// Signal queues the system call that ends one Await of other, now or to come.
+func (t *Task) Signal(other *Task) {
+	t.Compute(t.Machine.Spec.WakeCall)
+	t.Do(signal, other.ID, 0)
+}
+
+func signal(t *Task, other, _ int) { t.Machine.tasks[other].Notify() }
+
+// Notify ends one Await of t, now or to come, at no cost to anyone.
+func (t *Task) Notify() {
+	if !t.awaiting {
+		t.signals++
+		return
+	}
+	t.awaiting = false
+	t.Wake()
+}

@@ -1,0 +1,61 @@
+package cpu
+
+import "github.com/bufsim/bufsim/sim"
+
+// pace is the time that a unit of work takes, in fixed point.
+type pace int64
+
+const paceBits = 12
+
+func (p pace) timeFor(work sim.Time) sim.Time { return work * sim.Time(p) >> paceBits }
+func (p pace) workIn(time sim.Time) sim.Time  { return time << paceBits / sim.Time(p) }
+
+// clockPeriod is how often a socket reconsiders its clock. A core that ran
+// anything in the last period has not reached a deep sleep, and counts as active.
+const clockPeriod = 250 * sim.Microsecond
+
+// setClock lowers a socket's clock in proportion to its active cores.
+func (m *Machine) setClock(s *socket) {
+	active := 0
+	for i := range s.cores {
+		if c := &s.cores[i]; c.busy > 0 || m.Now()-c.lastUsed < clockPeriod {
+			active++
+		}
+	}
+	// Two active cores still run at the full clock: one client keeps two awake.
+	load := float64(max(active-2, 0)) / float64(max(len(s.cores)-2, 1))
+	clock := 1 - float64((1-m.Spec.LoadedClock)*load)
+	s.paces = append(s.paces[:0], 0)
+	for busy := 1; busy <= m.Spec.ThreadsPerCore; busy++ {
+		throughput := m.Spec.SMTThroughput[min(busy, len(m.Spec.SMTThroughput))-1]
+		speed := float64(float64(m.Spec.Speed*clock) * throughput)
+		s.paces = append(s.paces, pace(float64(busy<<paceBits)/speed))
+	}
+	s.nextClock = m.Now() + clockPeriod
+}
+
+// repace gives a core's threads their speed after one of them started or stopped.
+func (m *Machine) repace(c *core) {
+	now := m.Now()
+	c.lastUsed = now
+	if c.busy == 0 {
+		return
+	}
+	if now >= c.socket.nextClock {
+		m.setClock(c.socket)
+	}
+	c.pace = c.socket.paces[c.busy]
+	for i := range c.threads {
+		t := c.threads[i].task
+		if t == nil || t.state != working {
+			continue
+		}
+		// Moving a timer costs as much as a step. A short step whose speed
+		// changes little finishes at the old one; such errors cancel.
+		const shortStep = 100 * sim.Microsecond
+		if 5*max(c.pace-t.pace, t.pace-c.pace) > t.pace || t.due-now > shortStep {
+			t.interrupt()
+			t.startWork()
+		}
+	}
+}

@@ -1,0 +1,247 @@
+package cpu
+
+import "github.com/bufsim/bufsim/sim"
+
+// Action is the effect of a step. It runs in the event loop, at the step's
+// simulated time, so it may read and change shared state; it must not Sync.
+// Keep an Action in a field: making a method value for each step would allocate.
+type Action func(t *Task, index, arg int)
+
+type step struct {
+	work   sim.Time // before the action, as a core of speed 1 would take
+	action Action
+	arg    int
+	index  int32
+	site   int32
+}
+
+type state uint8
+
+const (
+	asleep   state = iota
+	runnable       // in a run queue
+	acting         // on a CPU, at this instant
+	working        // on a CPU, until its timer ends the current step's work
+	polling        // on a CPU, in a wait that cannot be pre-empted
+	ended
+)
+
+// maxQueued bounds how far a program may queue steps ahead of simulated time.
+const maxQueued = 64
+
+// Task is a process or thread.
+type Task struct {
+	Machine *Machine
+	state   state
+	// Untimed makes steps free and immediate, for warming up and replaying.
+	Untimed bool
+	// Counted tasks' time goes into the machine's ledger.
+	Counted bool
+	// Repeating is for an action that asks, by Again or Repeat, to run once
+	// more: it sets the flag to tell the second run from the first.
+	Repeating bool
+	// Free counts the reasons why t's work takes no time, in a what-if experiment.
+	Free int16
+	// Place is where t runs, or last ran.
+	Place Place
+	timer sim.Timer
+
+	activity, stalledOn Activity
+	since               sim.Time
+
+	current  step
+	urgent   []step // a stack, pushed by actions, that goes before queue
+	queue    []step // pushed by the program
+	head     int
+	pending  sim.Time // work for the next step that the program queues
+	stall    sim.Time
+	stallEnd sim.Time
+	due      sim.Time
+	pace     pace
+	thread   *thread
+
+	ID      int
+	Name    string
+	program *sim.Process
+	refill  func()
+	alarm   Action
+	scheduling
+}
+
+// NewTask returns a task with no program. It is untimed until it is started.
+func (m *Machine) NewTask(name string) *Task {
+	t := &Task{Machine: m, ID: len(m.tasks), Name: name, Untimed: true, state: ended}
+	t.timer = m.NewTimer(t)
+	t.thread = &m.cores[0].threads[0]
+	m.tasks = append(m.tasks, t)
+	return t
+}
+
+// Start runs program on t, after a delay. The task ends when program returns.
+func (t *Task) Start(delay sim.Time, program func()) {
+	t.program = sim.NewProcess(func() {
+		program()
+		t.Sync()
+	})
+	t.StartSteps(delay, func() {
+		if !t.program.Resume() {
+			t.Machine.leaveCPU(t, ended)
+		}
+	})
+}
+
+// StartSteps starts a task that needs no coroutine: refill is called whenever
+// t has run out of steps, and must queue more or block. It must not Sync.
+func (t *Task) StartSteps(delay sim.Time, refill func()) {
+	t.refill, t.Untimed, t.state = refill, false, asleep
+	t.activity, t.since = RunQueue, t.Machine.Now()
+	if !t.placed {
+		t.Machine.place(t, nil)
+	}
+	t.Machine.Set(t.timer, t.Machine.Now()+delay)
+}
+
+// Compute queues private work, given as the time that a core of speed 1 takes.
+func (t *Task) Compute(work sim.Time) {
+	if !t.Untimed {
+		t.pending += work
+	}
+}
+
+// Do queues a step. The program goes on at once, ahead of simulated time, and
+// must Sync before it reads or changes anything that another task could.
+func (t *Task) Do(action Action, index, arg int) {
+	if t.Untimed {
+		action(t, index, arg)
+		return
+	}
+	t.enqueue(action, index, arg)
+	if len(t.queue) >= maxQueued && t.program != nil {
+		t.program.Pause()
+	}
+}
+
+func (t *Task) enqueue(action Action, index, arg int) {
+	s := step{work: t.pending, action: action, index: int32(index), arg: arg}
+	if t.Machine.Site != nil {
+		s.site = t.Machine.Site()
+	}
+	t.queue, t.pending = append(t.queue, s), 0
+}
+
+// Sync pauses the program until its queued steps have run. It goes on at the
+// instant of the last action, and sees the state that this action left.
+func (t *Task) Sync() {
+	if t.pending > 0 {
+		t.enqueue(nothing, 0, 0)
+	}
+	if len(t.queue) > 0 {
+		t.program.Pause()
+	}
+}
+
+// Settle is Sync that also waits out the last action's stall, so that the clock
+// shows when t is really done.
+func (t *Task) Settle() {
+	if !t.Untimed {
+		t.enqueue(nothing, 0, 0)
+		t.program.Pause()
+	}
+}
+
+func nothing(*Task, int, int) {}
+
+// Next, called by an action, puts a step before all that t has queued.
+// Of several, the last one pushed runs first.
+func (t *Task) Next(work sim.Time, action Action, index, arg int) {
+	if t.Untimed {
+		action(t, index, arg)
+		return
+	}
+	t.urgent = append(t.urgent, step{work: work, action: action, index: int32(index), arg: arg, site: t.current.site})
+}
+
+// Again, called by an action, makes the same step run once more, after some work.
+func (t *Task) Again(work sim.Time) {
+	t.current.work = work
+	t.urgent = append(t.urgent, t.current)
+}
+
+// Site returns what Machine.Site gave for the step that t is at.
+func (t *Task) Site() int32 { return t.current.site }
+
+// TimeFor returns how long some work takes at t's present speed.
+func (t *Task) TimeFor(work sim.Time) sim.Time { return t.thread.core.pace.timeFor(work) }
+
+// Fire is for the event loop.
+func (t *Task) Fire() {
+	switch t.state {
+	case working:
+		t.Repeat()
+	case polling:
+		t.alarm(t, int(t.current.index), t.current.arg)
+	default:
+		t.Wake()
+	}
+}
+
+// Repeat runs the action of t's current step, and goes on from there. It ends a Poll.
+func (t *Task) Repeat() {
+	t.state = acting
+	t.current.action(t, int(t.current.index), t.current.arg)
+	t.advance()
+}
+
+// advance runs steps until one takes time or t leaves its CPU.
+func (t *Task) advance() {
+	for t.state == acting {
+		if n := len(t.urgent); n > 0 {
+			t.current, t.urgent = t.urgent[n-1], t.urgent[:n-1]
+		} else if t.head < len(t.queue) {
+			t.current = t.queue[t.head]
+			t.head++
+		} else {
+			t.queue, t.head = t.queue[:0], 0
+			t.refill()
+			continue
+		}
+		if t.Free > 0 {
+			t.current.work = 0
+		}
+		switch {
+		case t.thread.evicted:
+			t.Machine.preempt(t)
+		case t.current.work+t.stall > 0:
+			t.startWork()
+		default:
+			t.current.action(t, int(t.current.index), t.current.arg)
+		}
+	}
+}
+
+// startWork sets t's timer for the end of its stall and its current step's work.
+func (t *Task) startWork() {
+	t.state, t.pace = working, t.thread.core.pace
+	t.stallEnd, t.stall = t.Machine.Now()+t.stall, 0
+	t.due = t.stallEnd + t.pace.timeFor(t.current.work)
+	t.Machine.Set(t.timer, t.due)
+}
+
+// interrupt notes what is left of a working task's stall and work.
+func (t *Task) interrupt() {
+	if now := t.Machine.Now(); now < t.stallEnd {
+		t.stall += t.stallEnd - now
+	} else {
+		t.current.work = t.pace.workIn(t.due - now)
+	}
+}
+
+// Poll, called by an action, keeps t on its CPU doing nothing until someone
+// calls Repeat. Such waits last microseconds at most, so pre-emption waits for them.
+func (t *Task) Poll() { t.state = polling }
+
+// SetAlarm calls alarm at a time, with the arguments of polling task t's current step.
+func (t *Task) SetAlarm(at sim.Time, alarm Action) {
+	t.alarm = alarm
+	t.Machine.Set(t.timer, at)
+}

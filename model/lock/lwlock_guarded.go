@@ -1,0 +1,42 @@
+package lock
+
+import (
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Through 9.4 a spinlock guards an LWLock's state, so even a shared hold takes
+// that spinlock twice. Steps pushed with Next run in reverse order.
+
+// guardedWork is the tests and updates under the spinlock.
+const guardedWork = 5 * sim.Nanosecond
+
+func (l *LWLocks) acquireGuarded(t *cpu.Task, i, arg int) {
+	l.guards.Free = l.Free
+	if !l.guards.Take(t, i) {
+		return
+	}
+	r, w := request(arg), l.words.get(i)
+	if r&retrying != 0 {
+		w.wakeBlocked = false
+	}
+	if !l.grant(t, w, r) && r&conditional == 0 {
+		l.Blocks++
+		l.join(t, i, w, r, r&observing != 0)
+		if r&untilFree == 0 {
+			t.Next(0, l.acquire, i, int(r|retrying))
+		}
+		t.AwaitNext(l.wait)
+	}
+	l.guards.DropAfter(t, i, guardedWork)
+}
+
+func (l *LWLocks) releaseGuarded(t *cpu.Task, i, _ int) {
+	if !l.guards.Take(t, i) {
+		return
+	}
+	if w := l.words.get(i); l.letGo(t, i, w) && w.first != nil && !w.wakeBlocked {
+		l.chooseWaiters(t, w, false)
+	}
+	l.guards.DropAfter(t, i, guardedWork)
+}

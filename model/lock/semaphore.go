@@ -1,0 +1,45 @@
+package lock
+
+import (
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// semaphores adds the kernel's locking to the tasks' own semaphores.
+type semaphores struct {
+	setLocks  bool
+	setFreeAt []sim.Time
+	setWait   cpu.Activity
+	post      cpu.Action
+}
+
+// semaphoresPerSet is how many System V semaphores PostgreSQL asks for at once.
+const semaphoresPerSet = 16
+
+func (s *semaphores) init(system *System) {
+	machine := system.Machine
+	s.setLocks = system.spec.SystemVSemaphore && machine.Spec.SemaphoreSetLock
+	s.setWait = machine.Activity("Spin:SemaphoreSet")
+	s.post = func(t *cpu.Task, sleeper, _ int) { s.wake(t, machine.Tasks()[sleeper]) }
+}
+
+// Post queues PGSemaphoreUnlock, which ends one Await of sleeper.
+func (s *System) Post(t, sleeper *cpu.Task) {
+	t.Compute(s.Machine.Spec.WakeCall)
+	t.Do(s.post, sleeper.ID, 0)
+}
+
+// wake is the end of the system call. Where a set has one kernel lock, the
+// calls on that set take turns for about half their length.
+func (s *semaphores) wake(t, sleeper *cpu.Task) {
+	if s.setLocks {
+		set, now := sleeper.ID/semaphoresPerSet, t.Machine.Now()
+		for len(s.setFreeAt) <= set {
+			s.setFreeAt = append(s.setFreeAt, 0)
+		}
+		start := max(now, s.setFreeAt[set])
+		s.setFreeAt[set] = start + t.TimeFor(t.Machine.Spec.WakeCall)/2
+		t.Stall(start-now, s.setWait)
+	}
+	sleeper.Notify()
+}

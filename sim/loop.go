@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// Handler is what a timer calls when it fires.
+type Handler interface{ Fire() }
+
+// HandlerFunc lets a plain function be a Handler.
+type HandlerFunc func()
+
+// Fire calls f.
+func (f HandlerFunc) Fire() { f() }
+
+// Timer names one of a loop's timers. Each is set to at most one time, and
+// timers due at the same instant fire in the order in which they were made.
+type Timer int32
+
+// A key packs a timer's time above its number, so one comparison orders both.
+const (
+	timerBits = 16
+	maxTimers = 1 << timerBits
+	unset     = ^uint64(0)
+)
+
+// Loop fires timers in the order of their times. The zero value is ready to use.
+type Loop struct {
+	now Time
+	// tree is a tournament: the leaves are the timers' keys, and each other
+	// node holds the lesser of its two children, so tree[1] is the next due.
+	tree     []uint64
+	handlers []Handler
+	fired    int64
+	stopped  bool
+}
+
+// Now returns the simulated time.
+func (l *Loop) Now() Time { return l.now }
+
+// Steps returns how many timers have fired.
+func (l *Loop) Steps() int64 { return l.fired }
+
+// NewTimer returns a timer that is not set.
+func (l *Loop) NewTimer(h Handler) Timer {
+	if len(l.handlers) == maxTimers {
+		Fail("more than %d timers", maxTimers)
+	}
+	l.handlers = append(l.handlers, h)
+	if leaves := len(l.tree) / 2; len(l.handlers) > leaves {
+		old := l.tree[leaves:]
+		l.tree = make([]uint64, max(4, 4*leaves))
+		for i := range l.tree {
+			l.tree[i] = unset
+		}
+		for timer, key := range old {
+			l.store(Timer(timer), key)
+		}
+	}
+	return Timer(len(l.handlers) - 1)
+}
+
+// Set makes timer fire at a time that is not in the past, instead of any earlier setting.
+func (l *Loop) Set(timer Timer, at Time) {
+	switch {
+	case at < l.now:
+		Fail("a timer was set to %v, which is before %v", at, l.now)
+	case at > Horizon:
+		l.store(timer, unset)
+	default:
+		l.store(timer, uint64(at)<<timerBits|uint64(timer))
+	}
+}
+
+// Clear stops timer from firing.
+func (l *Loop) Clear(timer Timer) { l.store(timer, unset) }
+
+func (l *Loop) store(timer Timer, key uint64) {
+	tree := l.tree
+	node := len(tree)/2 + int(timer)
+	tree[node] = key
+	for node > 1 {
+		// The lesser of two keys without a branch, which would be mispredicted half the time.
+		difference, borrow := bits.Sub64(tree[node^1], key, 0)
+		key += difference & -borrow
+		node >>= 1
+		tree[node] = key
+	}
+}
+
+// Stop makes Run return once the current handler has.
+func (l *Loop) Stop() { l.stopped = true }
+
+// Run fires timers until time end, which the clock then shows. It returns
+// earlier, and false, if Stop is called or maxSteps timers have fired.
+func (l *Loop) Run(end Time, maxSteps int64) bool {
+	end = min(end, Horizon)
+	last := uint64(end)<<timerBits | (maxTimers - 1)
+	l.stopped = false
+	for len(l.tree) > 0 && l.tree[1] <= last {
+		if maxSteps--; maxSteps < 0 {
+			return false
+		}
+		key := l.tree[1]
+		timer := Timer(key & (maxTimers - 1))
+		l.now = Time(key >> timerBits)
+		l.fired++
+		// Most handlers set their timer again, which mends the nodes above it.
+		// So only the leaf is marked now, with a key that no Set or Clear writes.
+		const firing = unset - 1
+		l.tree[len(l.tree)/2+int(timer)] = firing
+		l.handlers[timer].Fire()
+		if l.tree[len(l.tree)/2+int(timer)] == firing {
+			l.store(timer, unset)
+		}
+		if l.stopped {
+			return false
+		}
+	}
+	l.now = max(l.now, end)
+	return true
+}
+
+// Fault is a state from which a simulation cannot go on: a broken invariant,
+// or something that would stop the real system too.
+type Fault string
+
+func (f Fault) Error() string { return string(f) }
+
+// Fail ends the simulation with a Fault, which Catch turns into an error.
+func Fail(format string, args ...any) { panic(Fault(fmt.Sprintf(format, args...))) }
+
+// Catch runs f and returns the Fault that ended it, if any.
+func Catch(f func()) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case Fault:
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
+	f()
+	return nil
+}

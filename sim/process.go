@@ -1,0 +1,45 @@
+package sim
+
+import "iter"
+
+// Process runs a function as a coroutine, so that a simulated program can be
+// straight-line code that pauses while simulated time passes.
+type Process struct {
+	next  func() (struct{}, bool)
+	stop  func()
+	yield func(struct{}) bool
+}
+
+// killed unwinds the stack of a process that is paused when it is killed.
+type killed struct{}
+
+// NewProcess returns a process that starts body when it is first resumed.
+func NewProcess(body func()) *Process {
+	p := &Process{}
+	p.next, p.stop = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != (killed{}) {
+				panic(cause)
+			}
+		}()
+		p.yield = yield
+		body()
+	})
+	return p
+}
+
+// Resume runs the process until it pauses, and reports false if it has ended instead.
+func (p *Process) Resume() bool {
+	_, alive := p.next()
+	return alive
+}
+
+// Pause, called by the body, returns to whoever resumed the process.
+func (p *Process) Pause() {
+	if !p.yield(struct{}{}) {
+		panic(killed{})
+	}
+}
+
+// Kill frees a process that has not ended.
+func (p *Process) Kill() { p.stop() }

@@ -1,0 +1,49 @@
+package sim
+
+import "slices"
+
+// State lists the variables that outlast a warm-up. A model registers them as
+// it is built; a Snapshot then carries them to another model built the same way.
+type State struct {
+	savers    []func() any
+	restorers []func(any)
+}
+
+// Snapshot is a copy of a State's variables. Any number of models may restore it.
+type Snapshot []any
+
+// Keep registers a variable that holds no pointers, slices or maps.
+func Keep[T any](s *State, variable *T) {
+	KeepWith(s, variable, func(value T) T { return value })
+}
+
+// KeepSlice registers a slice whose elements hold no pointers, slices or maps.
+func KeepSlice[T any](s *State, variable *[]T) {
+	s.savers = append(s.savers, func() any { return slices.Clone(*variable) })
+	s.restorers = append(s.restorers, func(saved any) { *variable = append((*variable)[:0], saved.([]T)...) })
+}
+
+// KeepWith registers any variable, given a function that copies it in depth, such as maps.Clone.
+func KeepWith[T any](s *State, variable *T, clone func(T) T) {
+	s.savers = append(s.savers, func() any { return clone(*variable) })
+	s.restorers = append(s.restorers, func(saved any) { *variable = clone(saved.(T)) })
+}
+
+// Save copies the variables.
+func (s *State) Save() Snapshot {
+	snapshot := make(Snapshot, len(s.savers))
+	for i, save := range s.savers {
+		snapshot[i] = save()
+	}
+	return snapshot
+}
+
+// Restore sets the variables from a snapshot.
+func (s *State) Restore(snapshot Snapshot) {
+	if len(snapshot) != len(s.restorers) {
+		Fail("a snapshot of %d variables does not fit a model with %d", len(snapshot), len(s.restorers))
+	}
+	for i, restore := range s.restorers {
+		restore(snapshot[i])
+	}
+}
