@@ -1,0 +1,172 @@
+package importers
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+const (
+	sharedBuffers  = "shared_buffers"
+	maxConnections = "max_connections"
+	serverVersion  = "server_version"
+	blockSize      = "block_size"
+)
+
+// modelledSettings returns the keys of [postgres] that a server could have too.
+func modelledSettings() (names []string) {
+	for _, key := range scenarios.Keys() {
+		if name, ok := strings.CutPrefix(key, "postgres."); ok && name != "release" && name != "policy" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func neededSettings() []string { return append(modelledSettings(), serverVersion, blockSize) }
+
+// packagedPath matches the data directories of Debian's and PGDG's packages.
+var packagedPath = regexp.MustCompile(`/(?:postgresql|pgsql)/(\d[\d.]*)/`)
+
+func (c serverConfig) version() string {
+	if version := majorVersion(c.settings[serverVersion].value); version != "" {
+		return version
+	}
+	if m := packagedPath.FindStringSubmatch(c.settings["data_directory"].value); m != nil {
+		return majorVersion(m[1])
+	}
+	return ""
+}
+
+func (d *draft) addRelease(config serverConfig) {
+	baseline := d.baseline().version
+	release, source := config.version(), "from the server's settings"
+	switch {
+	case release != "" && baseline != "" && release != baseline:
+		d.warn("the settings are from PostgreSQL %s, but pgbench's output is from %s; check postgres.release", release, baseline)
+	case release == "" && baseline != "":
+		release, source = baseline, "from pgbench's output"
+	case release == "":
+		release, source = d.defaults.Postgres.Release, "a guess"
+		d.note("No input names the PostgreSQL release, so it is %s; SHOW ALL would name it.", release)
+	}
+	d.postgres.set("release", d.bundledRelease(release), source)
+	for _, v := range d.variants {
+		if v.version != "" && v.version != baseline && v.version != release {
+			v.table.set("postgres.release", d.bundledRelease(v.version), "")
+		}
+	}
+}
+
+// bundledRelease returns the last bundled release up to version, or else the first.
+func (d *draft) bundledRelease(version string) string {
+	number := func(name string) float64 {
+		n, _ := strconv.ParseFloat(name, 64)
+		return n
+	}
+	releases := bundled("release")
+	slices.SortFunc(releases, func(a, b scenarios.Entry) int { return int(10*number(a.Name)) - int(10*number(b.Name)) })
+	chosen := releases[0].Name
+	for _, release := range releases {
+		if number(release.Name) <= number(version) {
+			chosen = release.Name
+		}
+	}
+	if chosen != version {
+		d.warn("PostgreSQL %s is not bundled; %s stands in for it", version, chosen)
+	}
+	return chosen
+}
+
+// addSettings offers each modelled setting to the scenario parser, which knows
+// the values that the model takes and those that can have no effect here.
+func (d *draft) addSettings(config serverConfig) error {
+	if size, ok := config.settings[blockSize]; ok && size.value != "8192" && size.value != "8kB" {
+		d.warn("%s: block_size is %.20q, but the model's pages are 8 kB", size.at, size.value)
+	}
+	if len(config.includes) > 0 {
+		d.warn("%s: included files are not read; give each with a further --conf, or use SHOW ALL", config.includes[0])
+	}
+	if _, ok := config.settings[sharedBuffers]; !ok {
+		d.postgres.set(sharedBuffers, d.defaults.Postgres.SharedBuffers.Bytes(), "a guess")
+		remark := d.note
+		if len(config.settings) > 0 {
+			remark = d.warn
+		}
+		remark("No input gives shared_buffers, on which most results depend; set it, or give SHOW ALL to --conf.")
+	}
+	ignored := maps.Clone(config.settings)
+	for _, name := range neededSettings() {
+		setting, ok := config.settings[name]
+		isUsed := true
+		// The model's default is the same, and grows when more clients are tried.
+		if isUsual := name == maxConnections && setting.value == "100"; ok && !isUsual && name != serverVersion && name != blockSize {
+			var err error
+			if isUsed, err = d.offer(name, setting); err != nil {
+				return err
+			}
+		}
+		if isUsed {
+			delete(ignored, name)
+		}
+	}
+	d.noteIgnored(ignored)
+	return nil
+}
+
+var (
+	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d{0,14})(\.\d+)?$`)
+	parserPlace = regexp.MustCompile(`^scenario(:\d+)*: `)
+)
+
+// offer keeps a setting if the scenario loads with it, and draws no warning that names it.
+func (d *draft) offer(name string, setting guc) (isUsed bool, err error) {
+	e := entry{key: name, value: literal(setting.value)}
+	if plainNumber.MatchString(setting.value) {
+		e.value = setting.value
+	}
+	if name == maxConnections {
+		e.comment = "delete this line to try more clients"
+	}
+	d.postgres = append(d.postgres, e)
+	scenario, err := d.load()
+	if err == nil && (name == sharedBuffers || !slices.ContainsFunc(scenario.Warnings, func(w string) bool { return strings.Contains(w, name) })) {
+		return true, nil
+	}
+	d.postgres = d.postgres[:len(d.postgres)-1]
+	if err == nil {
+		return false, nil
+	}
+	reason, _, _ := strings.Cut(parserPlace.ReplaceAllString(err.Error(), ""), "\n")
+	if name == sharedBuffers {
+		return false, fmt.Errorf("%s: %s", setting.at, reason)
+	}
+	d.warn("%s: %s is left at its default: %.300s", setting.at, name, reason)
+	return false, nil
+}
+
+// performanceSettings can move a pgbench result, so they are named even among hundreds.
+var performanceSettings = regexp.MustCompile(`^(autovacuum|fsync|full_page_writes|synchronous_(commit|standby_names)|commit_delay|` +
+	`wal_(level|compression|sync_method|buffers)|checkpoint_(timeout|completion_target)|max_wal_size|huge_pages|io_method|` +
+	`data_checksums|debug_assertions|jit|work_mem|effective_cache_size|shared_preload_libraries|ssl|track_io_timing)$`)
+
+// noteIgnored gives names and never values, which may hold passwords.
+func (d *draft) noteIgnored(ignored map[string]guc) {
+	const listLimit = 60
+	names := slices.Sorted(maps.Keys(ignored))
+	if len(names) > listLimit {
+		changed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return ignored[name].isDefault })
+		if len(changed) > listLimit || len(changed) == 0 {
+			changed = slices.DeleteFunc(names, func(name string) bool { return !performanceSettings.MatchString(name) })
+		}
+		names = append(changed, fmt.Sprintf("%d others", len(ignored)-len(changed)))
+	}
+	if len(names) > 0 {
+		d.note("The model ignores these settings: %s.", strings.Join(names, ", "))
+	}
+}

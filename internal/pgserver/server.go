@@ -1,0 +1,134 @@
+// Package pgserver runs a throw-away PostgreSQL server for tests and benchmarks.
+// It listens only on a Unix socket in a private temporary folder.
+package pgserver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// ErrNotInstalled is what a test skips on.
+var ErrNotInstalled = errors.New("no PostgreSQL server is installed")
+
+// Server is a running server with one superuser and one database, both "postgres".
+type Server struct {
+	programs string
+	folder   string
+	process  *os.Process
+	exited   chan struct{}
+}
+
+// Start makes a new cluster and starts it with settings such as
+// "shared_buffers=32MB". The caller must Stop it.
+func Start(ctx context.Context, settings ...string) (*Server, error) {
+	programs, err := findPrograms()
+	if err != nil {
+		return nil, err
+	}
+	// Not t.TempDir: another user cannot enter it, and its path may be too long for a socket.
+	folder, err := os.MkdirTemp("", "pg")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{programs: programs, folder: folder}
+	if err := s.start(ctx, settings); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	return s, nil
+}
+
+// findPrograms looks beyond PATH, where Debian puts only the clients.
+func findPrograms() (string, error) {
+	candidates, _ := filepath.Glob("/usr/lib/postgresql/[1-9][0-9]/bin/initdb")
+	slices.Reverse(candidates)
+	for _, name := range append([]string{"initdb"}, candidates...) {
+		if path, err := exec.LookPath(name); err == nil {
+			path, err = filepath.EvalSymlinks(path)
+			return filepath.Dir(path), err
+		}
+	}
+	return "", ErrNotInstalled
+}
+
+func (s *Server) start(ctx context.Context, settings []string) error {
+	owner, err := giveToServerUser(s.folder)
+	if err != nil {
+		return err
+	}
+	data := filepath.Join(s.folder, "data")
+	initdb := s.command(ctx, "initdb", "--no-sync", "--auth=trust", "--username=postgres", "--no-locale", data)
+	initdb.SysProcAttr = owner
+	if _, err := output(initdb); err != nil {
+		return err
+	}
+
+	args := []string{"-D", data, "-k", s.folder, "-c", "listen_addresses="}
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	var log bytes.Buffer
+	// Killing the postmaster would leave its shared memory behind, so only Stop ends it.
+	postgres := s.command(context.WithoutCancel(ctx), "postgres", args...)
+	postgres.SysProcAttr, postgres.Stderr = owner, &log
+	if err := postgres.Start(); err != nil {
+		return err
+	}
+	s.process, s.exited = postgres.Process, make(chan struct{})
+	go func() {
+		_ = postgres.Wait() // the log says more than the exit status
+		close(s.exited)
+	}()
+	for s.command(ctx, "pg_isready").Run() != nil {
+		select {
+		case <-s.exited:
+			return fmt.Errorf("postgres did not start:\n%s", &log)
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+// command drops the caller's PG variables, which could point a client at a real server.
+func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(s.programs, program), args...)
+	cmd.Dir = s.folder
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "PG") })
+	cmd.Env = append(cmd.Env, "PGHOST="+s.folder, "PGUSER=postgres", "PGDATABASE=postgres", "LC_ALL=C")
+	return cmd
+}
+
+func output(cmd *exec.Cmd) (string, error) {
+	text, err := cmd.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", cmd, err, text)
+	}
+	return string(text), err
+}
+
+// Run runs a client, such as pgbench or psql, against the server. It returns
+// standard output and standard error together.
+func (s *Server) Run(ctx context.Context, client string, args ...string) (string, error) {
+	return output(s.command(ctx, client, args...))
+}
+
+// Stop ends the server and removes its files.
+func (s *Server) Stop() error {
+	if s.process != nil {
+		if err := s.process.Signal(syscall.SIGQUIT); err != nil && !errors.Is(err, os.ErrProcessDone) {
+			return err
+		}
+		<-s.exited
+	}
+	return os.RemoveAll(s.folder)
+}
