@@ -20,6 +20,7 @@ type Machine struct {
 
 	Coherence
 	Scheduler
+	Storage
 }
 
 // Threads returns the number of hardware threads.

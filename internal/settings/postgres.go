@@ -14,6 +14,7 @@ type Postgres struct {
 	BgWriter
 	Locks
 	Transactions
+	BackendMemory
 }
 
 // Buffers chooses how pages are found and pinned.
@@ -68,6 +69,9 @@ type Replacement struct {
 	ClockHand        ClockHand `key:"clock_hand" choices:"lwlock|spinlock|atomic" help:"What guards the hand: BufFreelistLock for the whole sweep, a spinlock for each tick, or an atomic add."`
 	Freelist         Freelist  `key:"freelist" choices:"none|unused|bgwriter|reclaimer" help:"What the freelist holds: there is none; only empty buffers; or also victims found by the background writer (2013) or a reclaimer process (2014)."`
 }
+
+// ClockSweep is the Policy that has a hand, which several other settings need.
+const ClockSweep = "clock-sweep"
 
 // ClockHand says what guards the clock hand.
 type ClockHand string

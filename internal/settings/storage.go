@@ -1,0 +1,126 @@
+package settings
+
+import (
+	"fmt"
+
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Storage describes a machine's disks and how its kernel caches them.
+type Storage struct {
+	Disk    Disk `key:"disk" preset:"disks" help:"Bundled disk that holds the data files."`
+	WALDisk Disk `key:"wal_disk" preset:"disks" or:"same" help:"Bundled disk that holds the WAL; same puts it with the data."`
+
+	ReservedRAM       Bytes `key:"reserved_ram" range:"0B..64TB" help:"Memory that neither PostgreSQL nor the page cache gets: the kernel, the clients and other programs."`
+	OSPageSize        Bytes `key:"os_page_size" range:"4kB..64kB" help:"Size of an ordinary page of memory; each needs 8 bytes in the page tables of every backend."`
+	HugePagesReserved bool  `key:"huge_pages_reserved" help:"The kernel has huge pages set aside, so that huge_pages = try gets them."`
+
+	DirtyBackgroundRatio float64  `key:"dirty_background_ratio" range:"0..100" help:"Percentage of the page cache that may be dirty before the kernel writes at full speed."`
+	DirtyRatio           float64  `key:"dirty_ratio" range:"0..100" help:"Percentage of the page cache that may be dirty before writers must wait."`
+	DirtyExpire          sim.Time `key:"dirty_expire" range:"10ms..1h" help:"Age by which the kernel writes a dirty page."`
+}
+
+// Disk is a device, or an array of them.
+type Disk struct {
+	Latency        sim.Time `key:"latency" or:"none" range:"1us..1s" help:"Mean time of a random 8 kB request on an idle disk."`
+	Channels       int      `key:"channels" or:"none" range:"1..4096" help:"Requests served at once: spindles, or a flash device's parallel units."`
+	ReorderingGain float64  `key:"reordering_gain" or:"none" range:"1..10" help:"Throughput of a channel with a long queue to sort, as a multiple of that with none."`
+	Bandwidth      Bytes    `key:"bandwidth" or:"none" range:"1MB..1TB" help:"Sequential transfer in a second."`
+	DurableWrite   sim.Time `key:"durable_write" or:"none" range:"1us..1s" help:"Time to make a small write durable, as fdatasync does."`
+	WriteCache     bool     `key:"write_cache" help:"A battery-backed cache takes durable writes, so they do not queue behind other requests."`
+}
+
+// BackendMemory holds what each backend takes from the page cache.
+type BackendMemory struct {
+	HugePages       HugePages `key:"huge_pages" choices:"on|off|try" help:"Map shared memory with huge pages, which shrinks each backend's page tables; try needs machine.huge_pages_reserved."`
+	PrivateMemory   Bytes     `key:"backend_memory" range:"0B..64GB" help:"Private memory of a backend, without page tables and pin counts."`
+	PrivatePinArray bool      `key:"private_pin_array" help:"Each backend counts its own pins in an array with 4 bytes for every buffer."`
+}
+
+// HugePages is a value of huge_pages.
+type HugePages string
+
+// The values of huge_pages.
+const (
+	HugePagesOn  HugePages = "on"
+	HugePagesOff HugePages = "off"
+	HugePagesTry HugePages = "try"
+)
+
+const (
+	// bufferExtras estimates a buffer's locks, mapping entry and bucket.
+	bufferExtras   Bytes = 112
+	pageTableEntry Bytes = 8
+	pinCount       Bytes = 4
+	hugePageSize         = 2 * MB
+	minPageCache         = 8 * MB
+)
+
+// PageCache returns the RAM that is left for the kernel to cache files in.
+func (s *Setup) PageCache(backends int) Bytes {
+	return s.Machine.RAM - s.Machine.ReservedRAM - s.sharedMemory() - Bytes(backends)*s.memoryPerBackend()
+}
+
+func (s *Setup) sharedMemory() Bytes {
+	return Bytes(s.Postgres.SharedBuffers) * (PageSize + s.Postgres.DescriptorSize + bufferExtras)
+}
+
+func (s *Setup) usesHugePages() bool {
+	return s.Postgres.HugePages == HugePagesOn || s.Postgres.HugePages == HugePagesTry && s.Machine.HugePagesReserved
+}
+
+// memoryPerBackend counts page tables fully grown: in time a backend touches the whole pool.
+func (s *Setup) memoryPerBackend() Bytes {
+	mapped := s.Machine.OSPageSize
+	if s.usesHugePages() {
+		mapped = hugePageSize
+	}
+	memory := s.Postgres.PrivateMemory + s.sharedMemory()/mapped*pageTableEntry
+	if s.Postgres.PrivatePinArray {
+		memory += Bytes(s.Postgres.SharedBuffers) * pinCount
+	}
+	return memory
+}
+
+func (p Point) storageProblems() []Problem {
+	var problems []Problem
+	if p.PageCache(p.Clients) < minPageCache {
+		problems = append(problems, p.tooLittleRAM())
+	}
+	problems = append(problems, p.Machine.Disk.missingFigures("machine.disk")...)
+	if p.Machine.WALDisk != (Disk{}) {
+		problems = append(problems, p.Machine.WALDisk.missingFigures("machine.wal_disk")...)
+	}
+	if p.Machine.DirtyBackgroundRatio > p.Machine.DirtyRatio {
+		problems = append(problems, Problem{
+			Keys:    []string{"machine.dirty_background_ratio", "machine.dirty_ratio"},
+			Message: "machine.dirty_background_ratio must not exceed machine.dirty_ratio",
+		})
+	}
+	return problems
+}
+
+func (p Point) tooLittleRAM() Problem {
+	message := fmt.Sprintf("machine.ram of %d MB leaves no page cache after %d MB of shared memory, %d MB reserved and %d backends of %d MB each; ",
+		p.Machine.RAM/MB, p.sharedMemory()/MB, p.Machine.ReservedRAM/MB, p.Clients, p.memoryPerBackend()/MB)
+	message += "raise machine.ram or lower postgres.shared_buffers"
+	if p.PageCache(0) >= minPageCache && !p.usesHugePages() {
+		message += `, or set postgres.huge_pages = "on"`
+	}
+	return Problem{
+		Keys:    []string{"postgres.shared_buffers", "machine.ram", "machine.reserved_ram", "postgres.backend_memory", "postgres.huge_pages"},
+		Message: message,
+	}
+}
+
+// missingFigures finds a disk that is described only in part, such as a WAL disk with no preset.
+func (d Disk) missingFigures(table string) []Problem {
+	if d.Latency > 0 && d.Channels > 0 && d.ReorderingGain > 0 && d.Bandwidth > 0 && d.DurableWrite > 0 {
+		return nil
+	}
+	problem := Problem{Message: table + " needs latency, channels, reordering_gain, bandwidth and durable_write; give it a preset to start from"}
+	for _, key := range []string{"latency", "channels", "reordering_gain", "bandwidth", "durable_write", "write_cache"} {
+		problem.Keys = append(problem.Keys, table+"."+key)
+	}
+	return []Problem{problem}
+}

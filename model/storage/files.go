@@ -1,0 +1,96 @@
+package storage
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A page's number is its relation's above its block's.
+const (
+	blockBits    = 40
+	relationBits = 24
+)
+
+// XactRelation is the relation number that stands for pg_xact. Keep the
+// others small: they index an array.
+const XactRelation = 1<<relationBits - 1
+
+// Page returns the number of a relation's block.
+func Page(relation int, block int64) uint64 { return uint64(relation)<<blockBits | uint64(block) }
+
+func blockOf(page uint64) int64 { return int64(page & (1<<blockBits - 1)) }
+
+// files is indexed by relation number plus one, which wraps pg_xact round to 0.
+type files []file
+
+func fileIndex(page uint64) int { return int((page>>blockBits + 1) & XactRelation) }
+
+func pageIn(index int, block int64) uint64 { return Page((index-1)&XactRelation, block) }
+
+// of returns a page's file, which is good until the next call.
+func (all *files) of(page uint64) *file {
+	for len(*all) <= fileIndex(page) {
+		*all = append(*all, file{})
+	}
+	return &(*all)[fileIndex(page)]
+}
+
+// clone leaves out what is cached, which depends on the number of clients.
+func (all files) clone() files {
+	copies := make(files, len(all))
+	for i, f := range all {
+		copies[i] = file{blocks: f.blocks, dirty: slices.Clone(f.dirty)}
+	}
+	return copies
+}
+
+func (all files) blocks() (total int64) {
+	for i := range all {
+		total += all[i].blocks
+	}
+	return total
+}
+
+// file is one relation.
+type file struct {
+	blocks      int64
+	generations []uint8  // by block, while the cache is tracking
+	dirty       []uint64 // a bit for each block, as far as the last that has been written
+	nextRead    int64    // the block that would continue a sequential read
+}
+
+func (f *file) isDirty(block int64) bool {
+	return block/64 < int64(len(f.dirty)) && f.dirty[block/64]&(1<<(block%64)) != 0
+}
+
+// markDirty reports whether the block was clean.
+func (f *file) markDirty(block int64) bool {
+	if f.isDirty(block) {
+		return false
+	}
+	for int64(len(f.dirty)) <= block/64 {
+		f.dirty = append(f.dirty, 0)
+	}
+	f.dirty[block/64] |= 1 << (block % 64)
+	return true
+}
+
+func (f *file) markClean(block int64) { f.dirty[block/64] &^= 1 << (block % 64) }
+
+// nextDirty returns the first dirty block from a given one on, or else f.blocks.
+func (f *file) nextDirty(block int64) int64 {
+	for ; block/64 < int64(len(f.dirty)); block += 64 - block%64 {
+		if rest := f.dirty[block/64] >> (block % 64); rest != 0 {
+			return block + int64(bits.TrailingZeros64(rest))
+		}
+	}
+	return f.blocks
+}
+
+// cursor is a place in a sweep over all files.
+type cursor struct {
+	file  int
+	block int64
+}
+
+func (c *cursor) nextFile(all files) { *c = cursor{file: (c.file + 1) % len(all)} }

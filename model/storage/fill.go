@@ -1,0 +1,56 @@
+package storage
+
+import (
+	"iter"
+
+	"github.com/bufsim/bufsim/internal/settings"
+)
+
+// Fill sets what the page cache holds at the start of a run, and makes its
+// capacity count from then on. Call it once, after any snapshot is restored.
+// No untimed running need follow.
+//
+// pool and sample are read only for a steady start with more data than fits.
+// pool yields the pages in the buffer pool. sample yields pages that the
+// workload asked the pool for, hit or miss; a million requests are plenty.
+func (s *Storage) Fill(start settings.Start, pool, sample iter.Seq[uint64]) {
+	c := &s.cache
+	c.filled, c.tracking = true, false
+	switch {
+	case start == settings.Cold:
+		c.track(absent)
+	case s.files.blocks() <= c.capacity:
+	case start == settings.Prewarmed:
+		c.fillSequentially()
+	default:
+		c.fillSteady(pool, sample, s.machine.Seed.Derive("page cache", 0).Stream())
+	}
+	if c.tracking {
+		c.recount()
+	}
+
+	s.setDirtyLimits(c.capacity)
+	if start == settings.Steady {
+		s.cleanDownTo(s.dirtyLimit)
+	} else {
+		s.cleanDownTo(0)
+	}
+	if s.dirty > 0 {
+		s.wakeFlusher()
+	}
+	s.DiskReads, s.DiskWrites = 0, 0
+}
+
+// fillSequentially leaves what reading the relations in the order of their numbers would.
+func (c *pageCache) fillSequentially() {
+	c.track(absent)
+	position := c.capacity - c.files.blocks()
+	for _, f := range *c.files {
+		for block := range f.generations {
+			if position >= 0 {
+				f.generations[block] = uint8(firstGeneration + position*generationsPerCache/c.capacity)
+			}
+			position++
+		}
+	}
+}

@@ -1,0 +1,179 @@
+// Package storage is what lies under a database's files: the kernel's page
+// cache, its write-back of dirty pages, and disks.
+//
+// Calls queue steps and return at once, so a program that must know that its
+// I/O has ended Syncs its task. For an untimed task they change the cache and take no time.
+package storage
+
+import (
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// The work of system calls.
+const (
+	// readWork is a random 8 kB read from the page cache. PostgreSQL 15 and 18
+	// were measured at 3.7 to 4.2 us on a 2 GHz Skylake.
+	readWork    = 3 * sim.Microsecond
+	writeWork   = 5 * sim.Microsecond // estimate: a read's copy, and marking the page dirty
+	requestWork = 8 * sim.Microsecond // estimate: the block layer and the interrupt
+	callWork    = 1 * sim.Microsecond // estimate: a write without its copying
+	copyWork    = 1 * sim.Microsecond // estimate: one page more in a sequential write
+)
+
+// maxRequest is the pages of one read-ahead or merged write: Linux's default of 128 kB.
+const maxRequest = 16
+
+// Storage is one machine's page cache and disks.
+type Storage struct {
+	// DiskReads counts the reads that missed the page cache, and DiskWrites the pages written back.
+	DiskReads, DiskWrites int64
+
+	machine   *cpu.Machine
+	files     files
+	cache     pageCache
+	data, wal *disk
+	writeBack
+
+	dataWaits, xactWaits waits
+	walSync              cpu.Activity
+
+	read, write, forget, sync, finishSync, flushWAL cpu.Action
+}
+
+// waits is the wait events for one kind of file.
+type waits struct{ read, write, sync cpu.Activity }
+
+// New returns the storage of a point. Until Fill is called every read finds its
+// page cached, and nothing depends on the number of clients.
+func New(machine *cpu.Machine, state *sim.State, point settings.Point) *Storage {
+	s := &Storage{machine: machine, walSync: machine.Activity("IO:WALSync")}
+	s.dataWaits, s.xactWaits = newWaits(machine, "IO:DataFile"), newWaits(machine, "IO:SLRU")
+	s.cache = pageCache{files: &s.files, capacity: max(int64(point.PageCache(point.Clients).Pages()), 2*maxRequest)}
+	s.data = newDisk(&machine.Spec.Disk, machine.Seed.Derive("disk", 0))
+	s.wal = s.data
+	if machine.Spec.WALDisk.Channels > 0 {
+		s.wal = newDisk(&machine.Spec.WALDisk, machine.Seed.Derive("disk", 1))
+	}
+	s.timer = machine.NewTimer(sim.HandlerFunc(s.runFlusher))
+	s.inFlight = make([]sim.Time, machine.Spec.Disk.Channels)
+	s.setDirtyLimits(int64(point.PageCache(0).Pages()))
+	s.read, s.write, s.forget, s.flushWAL = s.readPage, s.writePage, s.truncate, s.syncWAL
+	s.sync, s.finishSync = s.startSync, s.awaitDurable
+
+	sim.KeepWith(state, &s.files, files.clone)
+	sim.Keep(state, &s.dirtyState)
+	return s
+}
+
+func newWaits(machine *cpu.Machine, prefix string) waits {
+	return waits{machine.Activity(prefix + "Read"), machine.Activity(prefix + "Write"), machine.Activity(prefix + "Sync")}
+}
+
+func (s *Storage) waitsFor(page uint64) *waits {
+	if page>>blockBits == XactRelation {
+		return &s.xactWaits
+	}
+	return &s.dataWaits
+}
+
+// Create says that a relation has at least so many blocks when the run starts.
+func (s *Storage) Create(relation int, blocks int64) {
+	s.cache.grow(s.files.of(Page(relation, 0)), blocks)
+}
+
+// Read queues the read of a page, which waits for the disk unless the page is cached.
+func (s *Storage) Read(t *cpu.Task, page uint64) {
+	t.Compute(readWork)
+	t.Do(s.read, 0, int(page))
+}
+
+func (s *Storage) readPage(t *cpu.Task, _, arg int) {
+	if !s.cache.tracking {
+		return
+	}
+	page := uint64(arg)
+	f, block := s.files.of(page), blockOf(page)
+	s.cache.grow(f, block+1)
+	sequential := block == f.nextRead
+	f.nextRead = block + 1
+	if s.cache.use(f, block) {
+		return
+	}
+	pages := int64(1)
+	for sequential && pages < maxRequest && block+pages < f.blocks && f.generations[block+pages] == absent {
+		s.cache.use(f, block+pages)
+		pages++
+	}
+	s.DiskReads++
+	if !t.Untimed {
+		t.Next(requestWork, resume, 0, 0)
+		wait(t, s.data.read(s.machine.Now(), page, pages), s.waitsFor(page).read)
+	}
+}
+
+func resume(*cpu.Task, int, int) {}
+
+// wait blocks t for a request. A what-if that frees a lock also frees the I/O under it.
+func wait(t *cpu.Task, until sim.Time, on cpu.Activity) {
+	if t.Free == 0 {
+		t.BlockUntil(until, on)
+	}
+}
+
+// Write queues the write of a page into the page cache. It waits only while too much is dirty.
+func (s *Storage) Write(t *cpu.Task, page uint64) {
+	t.Compute(writeWork)
+	t.Do(s.write, 0, int(page))
+}
+
+// Extend queues the write of a new page of zeros at the end of its relation.
+func (s *Storage) Extend(t *cpu.Task, page uint64) {
+	t.Compute(requestWork) // estimate: allocating a block costs the file system as much as a request
+	s.Write(t, page)
+}
+
+func (s *Storage) writePage(t *cpu.Task, _, arg int) {
+	page := uint64(arg)
+	f, block := s.files.of(page), blockOf(page)
+	s.cache.grow(f, block+1)
+	if s.cache.tracking {
+		s.cache.use(f, block)
+	}
+	if f.markDirty(block) {
+		s.dirty++
+		s.balanceDirtyPages(t, s.waitsFor(page).write)
+	}
+}
+
+// Forget queues the truncation of a relation to so many blocks; 0 drops it.
+// The pages cut off leave the cache unwritten.
+func (s *Storage) Forget(t *cpu.Task, relation int, fromBlock int64) {
+	t.Do(s.forget, relation, int(fromBlock))
+}
+
+func (s *Storage) truncate(_ *cpu.Task, relation, fromBlock int) {
+	f := s.files.of(Page(relation, 0))
+	for block := f.nextDirty(int64(fromBlock)); block < f.blocks; block = f.nextDirty(block) {
+		s.clean(f, block)
+	}
+	s.cache.shrink(f, int64(fromBlock))
+}
+
+// WriteWAL queues a write of WAL into the kernel.
+func (s *Storage) WriteWAL(t *cpu.Task, bytes settings.Bytes) {
+	t.Compute(callWork + copyWork*sim.Time((bytes+settings.PageSize-1).Pages()))
+}
+
+// FlushWAL queues the fdatasync that makes so many written bytes of WAL durable.
+func (s *Storage) FlushWAL(t *cpu.Task, bytes settings.Bytes) {
+	if !t.Untimed {
+		t.Compute(requestWork)
+		t.Do(s.flushWAL, 0, int(bytes))
+	}
+}
+
+func (s *Storage) syncWAL(t *cpu.Task, _, bytes int) {
+	wait(t, s.wal.writeDurably(s.machine.Now(), settings.Bytes(bytes)), s.walSync)
+}
