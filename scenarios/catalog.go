@@ -3,10 +3,12 @@ package scenarios
 import (
 	"cmp"
 	"io/fs"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/savedtext"
 	"github.com/bufsim/bufsim/policies"
 )
 
@@ -41,7 +43,9 @@ func Catalog() []Entry {
 func simulatedPolicies() []string {
 	var names []string
 	for _, design := range policies.All() {
-		names = append(names, design.Name)
+		if replayOnly := reflect.ValueOf(design).FieldByName("ReplayOnly"); !replayOnly.IsValid() || !replayOnly.Bool() {
+			names = append(names, design.Name)
+		}
 	}
 	return names
 }
@@ -63,7 +67,7 @@ func (l *library) entries(kind, folder, summaryKey string) []Entry {
 	for _, name := range l.names(folder) {
 		entry := Entry{Kind: kind, Name: name, Folder: folder}
 		text, _ := fs.ReadFile(l.files, folder+"/"+name+".toml") // a test loads every bundled file
-		if root := parseDocument(name, plainText(text), &remarks{}); root != nil && root.child(summaryKey) != nil {
+		if root := parseDocument(name, savedtext.Decode(text), &remarks{}); root != nil && root.child(summaryKey) != nil {
 			entry.Summary = root.child(summaryKey).text
 		}
 		entries = append(entries, entry)

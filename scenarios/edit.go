@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ func (s *Scenario) With(values map[string]string) (*Scenario, error) {
 			return nil, err
 		}
 		for _, change := range changes {
+			if change.key.entry != nil {
+				return nil, fmt.Errorf("%s is a list of tables, not a single value", change.key.name)
+			}
 			text = writeSetting(text, change)
 			o.Set = slices.DeleteFunc(slices.Clone(o.Set), func(assignment string) bool {
 				flagged, _, _ := cutAssignment(assignment)
@@ -34,6 +38,9 @@ func (s *Scenario) With(values map[string]string) (*Scenario, error) {
 func (s *Scenario) Text() string {
 	text := s.text
 	for _, flag := range s.plan.flags {
+		if flag.key.entry != nil {
+			return s.rewritten() // [[tables]] are no single value to replace
+		}
 		text = writeSetting(text, flag)
 	}
 	return text
@@ -43,6 +50,9 @@ func (s *Scenario) Text() string {
 func writeSetting(text string, s setting) string {
 	r := newReader(bundled)
 	root := parseDocument("", text, &r.mistakes)
+	if root == nil {
+		return text // earlier changes took it over a limit
+	}
 	_, entries := r.separate(root, scenarioKeys...)
 	own, _ := r.layer(bundled.keys, "", entries)
 	name, value := s.key.name, s.spelling()

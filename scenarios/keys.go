@@ -27,6 +27,7 @@ type key struct {
 
 	presets string    // the folder of bundled files that this key chooses from
 	entry   *keyTable // the keys of each entry, in a list of tables
+	partAt  []int     // the path to the struct that holds it, if a word such as "same" can stand for that whole struct
 	member  string    // the name within a table of free names, such as a policy's options
 }
 
@@ -79,7 +80,13 @@ func (t *keyTable) addGroup(name string, field reflect.StructField, index []int)
 		chooser.presets = folder
 		t.add(chooser)
 	}
+	first := len(t.keys)
 	t.addFields(name+".", field.Type, index)
+	if folder != "" && field.Tag.Get("or") != "" {
+		for _, k := range t.keys[first:] {
+			k.partAt = index
+		}
+	}
 }
 
 func (t *keyTable) add(k *key) {
@@ -194,6 +201,11 @@ func (k *key) withMember(member string) *key {
 // choosesPart tells a preset for one part, such as a disk, from one for a whole setup.
 func (k *key) choosesPart() bool { return k.presets != "" && presetFolders[k.name] == "" }
 
+// isAbsent tells whether the key belongs to a part that a setup does without.
+func (k *key) isAbsent(from reflect.Value) bool {
+	return k.partAt != nil && from.FieldByIndex(k.partAt).IsZero()
+}
+
 // itemType returns the type of the single values in a list or a table of free names.
 func (k *key) itemType() reflect.Type {
 	typ := k.typ
@@ -219,7 +231,9 @@ func (k *key) get(from reflect.Value) reflect.Value {
 }
 
 // of reads the key from a setup.
-func (k *key) of(setup *settings.Setup) reflect.Value { return k.get(reflect.ValueOf(setup).Elem()) }
+func (k *key) of(setup *settings.Setup) reflect.Value { return k.get(fieldsOf(setup)) }
+
+func fieldsOf(setup *settings.Setup) reflect.Value { return reflect.ValueOf(setup).Elem() }
 
 func (k *key) set(in, value reflect.Value) {
 	if k.index == nil {

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,6 +34,19 @@ func (p *plan) curveOf(variant string, where map[string]any) string {
 		name += fmt.Sprintf("\x00%v", where[a.key.name])
 	}
 	return name
+}
+
+// measuredCurves returns the real results by curveOf and client count.
+func (p *plan) measuredCurves() map[string]map[int]*Measured {
+	curves := map[string]map[int]*Measured{}
+	for _, m := range p.measured {
+		name := p.curveOf(m.variant, m.where)
+		if curves[name] == nil {
+			curves[name] = map[int]*Measured{}
+		}
+		maps.Copy(curves[name], m.results)
+	}
+	return curves
 }
 
 func (r *reader) measurements(p *plan, list *node) []measurement {

@@ -56,9 +56,11 @@ func (p *plan) axisOf(name string) int {
 }
 
 func (p *plan) variantNames() []string {
-	names := make([]string, len(p.variants))
-	for i, v := range p.variants {
-		names[i] = v.Name
+	var names []string
+	for _, v := range p.variants {
+		if v.Name != "" {
+			names = append(names, v.Name)
+		}
 	}
 	return names
 }

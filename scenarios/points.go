@@ -3,9 +3,7 @@ package scenarios
 import (
 	"fmt"
 	"iter"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/bufsim/bufsim/internal/settings"
 )
@@ -26,11 +24,7 @@ func (r *reader) points(p *plan) []Point {
 		r.mistakes.add(at, "the sweep, the variants and the clients make %.0f points, over the limit of %d", total, maxPoints)
 		return nil
 	}
-	measured := map[string][]measurement{}
-	for _, m := range p.measured {
-		curve := p.curveOf(m.variant, m.where)
-		measured[curve] = append(measured[curve], m)
-	}
+	measured := p.measuredCurves()
 	setups := resolver{library: r.library, bases: map[string]*settings.Setup{}}
 	findings := findings{reader: r, plan: p, byRemark: map[remark]*finding{}}
 	points := make([]Point, 0, int(total))
@@ -45,26 +39,17 @@ func (r *reader) points(p *plan) []Point {
 				return nil
 			}
 			findings.note(problems, user, v.Name)
-			var curve []measurement
+			var curve map[int]*Measured
 			if len(measured) > 0 {
 				curve = measured[p.curveOf(v.Name, where)]
 			}
 			for _, clients := range p.clients {
-				points = append(points, Point{settings.Point{Setup: setup, Clients: clients}, v.Name, where, resultAt(curve, clients)})
+				points = append(points, Point{settings.Point{Setup: setup, Clients: clients}, v.Name, where, curve[clients]})
 			}
 		}
 	}
 	findings.report()
 	return points
-}
-
-func resultAt(curve []measurement, clients int) *Measured {
-	for _, m := range curve {
-		if result := m.results[clients]; result != nil {
-			return result
-		}
-	}
-	return nil
 }
 
 // cells yields each combination of swept values; the last key changes fastest.
@@ -106,7 +91,7 @@ func (r *resolver) resolve(user layer, clients int) (*settings.Setup, []settings
 		return nil, nil, err
 	}
 	setup := *base
-	user.applyTo(reflect.ValueOf(&setup).Elem())
+	user.applyTo(fieldsOf(&setup))
 	problems := fitTopology(&setup.Machine, &base.Machine, user.mentions)
 	if problems == nil {
 		problems = settings.Point{Setup: &setup, Clients: clients}.Check(user.mentions)
@@ -133,59 +118,7 @@ func (r *resolver) base(user layer) (*settings.Setup, error) {
 			return nil, err
 		}
 		r.bases[choice] = &settings.Setup{}
-		defaults.applyTo(reflect.ValueOf(r.bases[choice]).Elem())
+		defaults.applyTo(fieldsOf(r.bases[choice]))
 	}
 	return r.bases[choice], nil
-}
-
-// findings gathers the problems of all setups, so that each is reported once.
-type findings struct {
-	reader   *reader
-	plan     *plan
-	list     []*finding
-	byRemark map[remark]*finding
-}
-
-type finding struct {
-	remark
-	warning  bool
-	variants []string
-	has      map[string]bool
-}
-
-func (f *findings) note(problems []settings.Problem, user layer, variant string) {
-	doubtful := func(name string) bool { return f.reader.doubtful[name] || f.reader.doubtful[topTable(name)] }
-	for _, problem := range problems {
-		first := slices.IndexFunc(problem.Keys, user.mentions)
-		if slices.ContainsFunc(problem.Keys, doubtful) || (problem.Warning && first < 0 && problem.Keys != nil) {
-			continue
-		}
-		found := remark{f.plan.at, problem.Message}
-		if first >= 0 {
-			found.at = user.find(problem.Keys[first]).written.at
-		}
-		if f.byRemark[found] == nil {
-			f.byRemark[found] = &finding{remark: found, warning: problem.Warning, has: map[string]bool{}}
-			f.list = append(f.list, f.byRemark[found])
-		}
-		if known := f.byRemark[found]; !known.has[variant] {
-			known.has[variant] = true
-			known.variants = append(known.variants, variant)
-		}
-	}
-}
-
-func (f *findings) report() {
-	for _, found := range f.list {
-		to, whose := &f.reader.mistakes, ""
-		if found.warning {
-			to = &f.reader.warnings
-		}
-		if names := excerpt(strings.Join(found.variants, ", ")); len(found.variants) > 1 {
-			whose = "variants " + names + ": "
-		} else if len(f.plan.variants) > 1 || names != soleVariant {
-			whose = "variant " + names + ": "
-		}
-		to.add(found.at, "%s%s", whose, found.text)
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bufsim/bufsim/internal/savedtext"
 	"github.com/bufsim/bufsim/internal/settings"
 )
 
@@ -112,7 +113,7 @@ func (l *library) read(path, prefix string, users []string) (*preset, error) {
 		return nil, err
 	}
 	r := newReader(l)
-	root := parseDocument(path, plainText(text), &r.mistakes)
+	root := parseDocument(path, savedtext.Decode(text), &r.mistakes)
 	if root == nil {
 		return nil, r.mistakes.err()
 	}

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/savedtext"
 	"github.com/bufsim/bufsim/internal/settings"
 )
 
@@ -116,7 +117,7 @@ func Parse(fileName string, text []byte, o Overrides) (*Scenario, error) {
 	if err != nil {
 		return nil, fmt.Errorf("a bundled file is faulty: %w", err)
 	}
-	s := &Scenario{Name: scenarioName(fileName), text: plainText(text), overrides: o}
+	s := &Scenario{Name: scenarioName(fileName), text: savedtext.Decode(text), overrides: o}
 	r := newReader(bundled)
 	root := parseDocument(fileName, s.text, &r.mistakes)
 	if root == nil {
@@ -163,7 +164,7 @@ func (s *Scenario) describe(p *plan) {
 // those of the first point, and each variant lists the keys in which it differs.
 func (s *Scenario) Resolved() map[string]any {
 	first := s.Points[0].Setup
-	resolved := bundled.keys.plain(reflect.ValueOf(first).Elem())
+	resolved := bundled.keys.plain(fieldsOf(first))
 	resolved["title"], resolved["description"], resolved["source"] = s.Title, s.Description, s.Source
 	resolved["clients"], resolved["fit"] = s.Clients, append([]string{}, s.Fit...)
 
@@ -184,8 +185,8 @@ func (s *Scenario) Resolved() map[string]any {
 func differences(from, to *settings.Setup) map[string]any {
 	changes := map[string]any{}
 	for _, k := range bundled.keys.keys {
-		if value := k.of(to); !reflect.DeepEqual(value.Interface(), k.of(from).Interface()) {
-			nest(changes, k.name, k.plain(value))
+		if !reflect.DeepEqual(k.of(to).Interface(), k.of(from).Interface()) {
+			bundled.keys.store(changes, k, fieldsOf(to))
 		}
 	}
 	return changes

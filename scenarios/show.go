@@ -10,11 +10,10 @@ import (
 // TOML returns the scenario as commented text that runs as it is. The keys that
 // it leaves to the presets stand in their tables as comments, ready to change.
 func (s *Scenario) TOML() string {
-	text := s.rewritten
-	if !s.plan.reshaped && !slices.ContainsFunc(s.plan.flags, func(flag setting) bool { return flag.key.entry != nil }) {
-		text = s.Text // it keeps the author's comments
+	if s.plan.reshaped {
+		return s.withOtherKeys(s.rewritten())
 	}
-	return s.withOtherKeys(text())
+	return s.withOtherKeys(s.Text()) // it keeps the author's comments
 }
 
 // rewritten writes the plan afresh.
@@ -91,8 +90,10 @@ func (s *Scenario) writeMeasured(out *strings.Builder, curve []Point, line func(
 	line("variant", curve[0].Variant)
 	where := map[string]any{}
 	for _, a := range s.plan.sweep {
-		at := slices.IndexFunc(a.values, func(value setting) bool { return value.label() == curve[0].Where[a.key.name] })
-		where[a.key.name] = a.key.plain(a.values[at].value)
+		where[a.key.name] = curve[0].Where[a.key.name]
+		if isList(a.key.typ) { // its label is not a value of the key
+			where[a.key.name] = a.key.plain(a.key.of(curve[0].Setup))
+		}
 	}
 	if len(where) > 0 {
 		line("where", where)
@@ -150,17 +151,18 @@ func (s *Scenario) withOtherKeys(text string) string {
 // otherKeys writes a table's unset keys, but not those that text already shows as comments.
 func (s *Scenario) otherKeys(text, table, prefix string) string {
 	var out strings.Builder
+	user := s.plan.firstSettings()
 	for _, k := range bundled.keys.keys {
 		name, inTable := strings.CutPrefix(k.name, table+".")
 		start := "# " + prefix + name + " = "
-		if !inTable || k.index == nil || s.plan.sets(k.name) || strings.Contains(text, "\n"+start) {
+		if !inTable || user.mentions(k.name) || k.isAbsent(fieldsOf(s.Points[0].Setup)) || strings.Contains(text, "\n"+start) {
 			continue
 		}
 		fmt.Fprintf(&out, "\n# %s\n", k.help)
 		if k.choices != nil {
 			fmt.Fprintf(&out, "# Choices: %s.\n", strings.Join(k.choices, ", "))
 		}
-		fmt.Fprintf(&out, "%s%s\n", start, commentedValue(k, k.of(s.Points[0].Setup)))
+		fmt.Fprintf(&out, "%s%s\n", start, commentedValue(k, s.firstValue(k)))
 	}
 	if out.Len() == 0 {
 		return ""
@@ -185,7 +187,22 @@ func commentedValue(k *key, value reflect.Value) string {
 	return text + "# ]"
 }
 
-// sets tells whether the user gave a key a value that holds at the first point.
-func (p *plan) sets(name string) bool {
-	return p.tables.mentions(name) || p.flags.mentions(name) || p.axisOf(name) >= 0 || p.variants[0].settings.mentions(name)
+// firstSettings returns what the user set for the first point.
+func (p *plan) firstSettings() layer {
+	user := slices.Concat(p.tables, p.flags)
+	for _, a := range p.sweep {
+		user = append(user, a.values[0])
+	}
+	return append(user, p.variants[0].settings...)
+}
+
+// firstValue returns the value at the first point of a key that the user did not set.
+func (s *Scenario) firstValue(k *key) reflect.Value {
+	if k.index == nil { // a preset's name, which the setup does not keep
+		defaults, _ := bundled.under(s.plan.firstSettings()) // Parse has read the same files
+		if named := defaults.find(k.name); named != nil {
+			return named.value
+		}
+	}
+	return k.of(s.Points[0].Setup)
 }

@@ -66,12 +66,21 @@ func plainScalar(value reflect.Value) any {
 func (t *keyTable) plain(from reflect.Value) map[string]any {
 	values := map[string]any{}
 	for _, k := range t.keys {
-		value := k.get(from)
-		if unset := k.fallback != nil && *k.fallback == "" && value.IsZero(); !unset && k.index != nil {
-			nest(values, strings.TrimPrefix(k.name, t.prefix), k.plain(value))
+		if unset := k.fallback != nil && *k.fallback == "" && k.get(from).IsZero(); !unset && k.index != nil {
+			t.store(values, k, from)
 		}
 	}
 	return values
+}
+
+// store puts a key's value into nested maps. An absent part becomes its word.
+func (t *keyTable) store(values map[string]any, k *key, from reflect.Value) {
+	name, value := k.name, k.plain(k.get(from))
+	if k.isAbsent(from) {
+		name, _ = splitName(k.name)
+		value = t.find(name).zeroWords[0]
+	}
+	nest(values, strings.TrimPrefix(name, t.prefix), value)
 }
 
 // nest stores a value under a dotted name.

@@ -87,8 +87,16 @@ func reportSyntax(where place, text string, at int, problem string, mistakes *re
 	case strings.Contains(problem, "nest"):
 		mistakes.add(where, tooDeep)
 	case strings.Contains(line, "\x00"):
-		mistakes.add(where, "this is not text in UTF-8, nor in UTF-16 with a byte-order mark")
+		mistakes.add(where, "this is not a text file in UTF-8 or UTF-16")
 	default:
 		mistakes.add(where, "not TOML (%s): %s", excerpt(problem), excerpt(strings.TrimSpace(line)))
 	}
+}
+
+// endOfLine returns the offset just past the line that holds offset.
+func endOfLine(text string, offset int) int {
+	if length := strings.IndexByte(text[offset:], '\n'); length >= 0 {
+		return offset + length + 1
+	}
+	return len(text)
 }

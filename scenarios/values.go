@@ -3,6 +3,7 @@ package scenarios
 import (
 	"encoding"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -96,6 +97,9 @@ func (r *reader) convertWord(k *key, n *node, into reflect.Value) bool {
 	chosen := indexFold(choices, word)
 	if chosen < 0 {
 		chosen = indexFold(choices, strings.TrimSuffix(word, ".0")) // release 16.0
+	}
+	if truth, isBool := parseBool(word); chosen < 0 && isBool { // huge_pages = true, as PostgreSQL allows
+		chosen = slices.Index(choices, map[bool]string{true: "on", false: "off"}[truth])
 	}
 	if chosen >= 0 {
 		into.SetString(choices[chosen])
