@@ -21,19 +21,26 @@ type request struct {
 type stage uint8
 
 const (
-	accessing stage = iota // anything but a compare-and-swap
-	loading                // the load before a compare-and-swap
-	swapping
+	writing  stage = iota // a store or a plain atomic
+	loading               // a load, which a swap may follow
+	swapping              // the swap after a load
 )
 
-// casRetry is the work between a load, or a failed compare-and-swap, and the next one.
-const casRetry = 2 * sim.Nanosecond
-
-func (m *Memory) requestOf(t *cpu.Task) *request {
+// newRequest returns t's request, ready for the first stage of op that needs the line.
+func (m *Memory) newRequest(t *cpu.Task, l *line, op Op) *request {
 	for len(m.requests) <= t.ID {
 		m.requests = append(m.requests, &request{task: m.Machine.Tasks()[len(m.requests)]})
 	}
-	return m.requests[t.ID]
+	r := m.requests[t.ID]
+	switch {
+	case op == Store || op == Atomic:
+		r.stage = writing
+	case l.holders.has(t.Place.Core):
+		r.stage, r.version = swapping, l.version
+	default:
+		r.stage = loading
+	}
+	return r
 }
 
 // enqueue makes a task wait for a line. The first in the queue has the alarm
@@ -95,37 +102,33 @@ func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
 // resume continues an access that could not finish in one go.
 func (a *Array) resume(t *cpu.Task, index int, op Op) bool {
 	m, l := a.memory, a.line(index)
-	r := m.requests[t.ID]
-	owned := l.ownedBy(t.Place, m.Machine.Now())
-	costs := &m.transfer
+	r, now := m.requests[t.ID], m.Machine.Now()
+	kept, costs := l.keptBy(t.Place, now), &m.transfer
 	if r.granted {
 		// A queued request has done part of its travelling while it waited.
 		r.granted, costs = false, &m.handoff
 		if m.Watch != nil {
-			m.Watch(t, a, index, m.Machine.Now()-r.since)
+			m.Watch(t, a, index, now-r.since)
 		}
-	} else if !owned && (l.waiting > 0 || l.freeAt > m.Machine.Now()) {
+	} else if !kept && l.busy(now) {
 		a.enqueue(r, l)
 		return false
 	}
 
-	if r.stage == loading {
-		op = Load
-	} else if r.stage == swapping {
-		op = Atomic
-	}
+	part := [...]Op{writing: op, loading: Load, swapping: Atomic}[r.stage]
 	found := l.version
 	switch {
-	case op == Load && l.holders.has(t.Place.Core):
-	case op != Load && owned:
-		m.rewrite(t, l, op)
+	case part == Load && l.holders.has(t.Place.Core):
+	case part != Load && kept:
+		m.write(t, l, part, now)
 	default:
-		a.fetch(t, index, l, op, costs)
+		a.fetch(t, index, l, part, costs)
 	}
-	if r.stage == loading || r.stage == swapping && found != r.version {
+	if r.stage == loading && op.loadsFirst() || r.stage == swapping && op == CAS && found != r.version {
 		// A failed swap changes nothing, and returns the value for the next try.
 		l.version, r.version, r.stage = found, found, swapping
-		t.Again(casRetry)
+		t.Stall(loadToSwap, cpu.Computing)
+		t.Again(0)
 		return false
 	}
 	t.Repeating = false

@@ -10,33 +10,39 @@ type Op uint8
 
 // The kinds of access.
 const (
-	Load   Op = iota
-	Store     // a plain store
-	Atomic    // fetch-add, exchange and their like
-	CAS       // a load, then compare-and-swap until one succeeds
+	Load         Op = iota
+	Store           // a plain store
+	Atomic          // fetch-add, exchange and their like
+	CAS             // a load, then compare-and-swap until one succeeds
+	TestThenSwap    // a load, then one exchange
 )
+
+// loadsFirst reports whether op reads the line before it asks to own it.
+func (op Op) loadsFirst() bool { return op >= CAS }
+
+// loadToSwap is the time from a load, or a failed compare-and-swap, to the swap that depends on it.
+const loadToSwap = 3 * sim.Nanosecond
 
 const noLine = -1
 
 // line is the coherence state of one cache line.
 type line struct {
-	number  int64
-	freeAt  sim.Time  // until then it is on the move, or its owner keeps it
-	owner   cpu.Place // the core that last wrote or fetched it
-	version uint32    // counts changes
-	cold    bool      // no core holds it
-	spread  distance  // how far apart its copies lie; sameCore if there is one
-	waiting int16
-	pollers int16
-	holders coreSet
+	number    int64
+	freeAt    sim.Time  // until then it is on the move, or its owner keeps it
+	writtenAt sim.Time  // when the last write is complete
+	owner     cpu.Place // the core that last wrote or fetched it
+	version   uint32    // counts changes
+	writer    int32     // the task that made the last one
+	cold      bool      // no core holds it
+	spread    distance  // how far apart its copies lie; sameCore if there is one
+	waiting   int16
+	pollers   int16
+	holders   coreSet
 
+	passedOver  int16 // how often the first request has been
 	first, last *request
 	collision   *line
-	passedOver  int16    // how often the first request has been
-	pollSpread  distance // how far off its pollers are
-	keptUntil   sim.Time // when its pollers get copies of the last write
-	refetching  sim.Time // in all, for a core that polls it
-	refetchedAt sim.Time
+	polls
 }
 
 // coreSet is exact up to 256 cores; beyond that, cores share bits.
@@ -55,6 +61,7 @@ func (l *line) share(reader cpu.Place) {
 
 // Access, called by an action, reports whether t has performed op on an item.
 // If not, the action must return at once: it will run again when the line arrives.
+// It may then change between Load and an op that starts with a load, to act on what it finds.
 //
 // An access to an idle line takes effect at once and t stalls afterwards. That
 // saves a step and changes no order, as nobody else can have the line meanwhile.
@@ -69,34 +76,28 @@ func (a *Array) Access(t *cpu.Task, index int, op Op) bool {
 		return true
 	}
 	m, l := a.memory, a.line(index)
+	now := m.Machine.Now()
 	switch {
 	case op == Load && l.holders.has(t.Place.Core):
-		return true
-	case op != Load && l.ownedBy(t.Place, m.Machine.Now()):
-		m.rewrite(t, l, op)
-		return true
-	case l.waiting > 0 || l.freeAt > m.Machine.Now():
-		r := m.requestOf(t)
-		r.stage = accessing
-		if op == CAS {
-			r.stage = loading
-			if l.holders.has(t.Place.Core) {
-				r.stage, r.version = swapping, l.version
-			}
-		}
-		a.enqueue(r, l)
+	case op != Load && l.keptBy(t.Place, now):
+		m.write(t, l, op, now)
+	case l.busy(now):
+		a.enqueue(m.newRequest(t, l, op), l)
 		return false
+	default:
+		a.fetch(t, index, l, op, &m.transfer)
 	}
-	a.fetch(t, index, l, op, &m.transfer)
 	return true
 }
 
-// ownedBy reports whether a core has the only copy of the line.
-func (l *line) ownedBy(p cpu.Place, now sim.Time) bool {
+func (l *line) busy(now sim.Time) bool { return l.waiting > 0 || l.freeAt > now }
+
+// keptBy reports whether a core has the only copy of the line, and need not give it up yet.
+func (l *line) keptBy(p cpu.Place, now sim.Time) bool {
 	if l.pollers > 0 && now >= l.keptUntil {
-		l.spread = max(l.spread, l.pollSpread)
+		l.spread = max(l.spread, l.toPollers())
 	}
-	return l.owner.Core == p.Core && l.spread == sameCore && !l.cold
+	return l.owner.Core == p.Core && l.spread == sameCore && !l.cold && (l.waiting == 0 || now < l.freeAt)
 }
 
 // fetch brings a line to t's core, at the given costs for each distance, and performs op.
@@ -104,16 +105,20 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 	m := a.memory
 	now := m.Machine.Now()
 	from := between(l.owner, t.Place)
-	var delay sim.Time
+	delay := max(l.writtenAt-now, 0) // an atomic in progress holds on to its line
 	switch {
 	case l.cold:
 		delay = a.bulk.Latency(t, index)
 	case op == Load:
-		delay = costs[from]
+		delay += costs[from]
 	default:
-		delay = costs[max(from, l.spread)] // every copy must go
-		if op == CAS && !l.holders.has(t.Place.Core) {
+		delay += costs[max(from, l.spread)] // every copy must go
+		if op.loadsFirst() && !l.holders.has(t.Place.Core) {
 			delay += costs[from] // the load fetches only a copy
+		}
+		if m.spec.Reservations && op != Store {
+			// The last store broke each rival's reservation, and they all load the line again.
+			delay += m.copies(l.waiting)
 		}
 	}
 	a.charge(t, index, delay)
@@ -129,24 +134,22 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 	}
 	l.owner, l.spread, l.cold, l.holders = t.Place, sameCore, false, coreSet{}
 	l.holders.add(t.Place.Core)
-	l.keptUntil = 0
-	l.freeAt = now + delay + m.retention[uint8(m.random.Uint64())]
-	if op != Store {
-		l.freeAt += m.spec.Atomic
-		if m.spec.Reservations {
-			// The store breaks each rival's reservation, and they all load the line again.
-			l.freeAt += m.copies(l.waiting)
-		}
-	}
-	m.rewrite(t, l, op)
+	arrival := now + delay
+	l.keptUntil, l.writer = 0, int32(t.ID)
+	l.freeAt = arrival + max(m.retention[uint8(m.random.Uint64())], m.execution[op])
+	m.write(t, l, op, arrival)
 }
 
-// rewrite performs a write on a line that t's core owns.
-func (m *Memory) rewrite(t *cpu.Task, l *line, op Op) {
-	l.version++
-	if op != Store {
-		t.Stall(m.spec.Atomic, cpu.Computing)
+// write performs op on a line that t's core owns from a given time.
+func (m *Memory) write(t *cpu.Task, l *line, op Op, from sim.Time) {
+	time := m.execution[op]
+	if l.writer != int32(t.ID) {
+		l.writer = int32(t.ID)
+		time += max(l.writtenAt-from, 0) // the threads of a core take turns
 	}
+	l.version++
+	l.writtenAt = from + time
+	t.Stall(time, cpu.Computing)
 	if l.pollers > 0 {
 		m.refetch(l)
 	}

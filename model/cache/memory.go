@@ -25,8 +25,9 @@ type Memory struct {
 	lineShift int
 	transfer  [distances]sim.Time
 	handoff   [distances]sim.Time
-	retention [256]sim.Time // quantiles of an exponential distribution
-	requests  []*request    // by task
+	execution [TestThenSwap + 1]sim.Time // on a line that the core owns
+	retention [256]sim.Time              // quantiles of an exponential distribution
+	requests  []*request                 // by task
 	arrays    []*Array
 	arbitrate cpu.Action
 }
@@ -63,6 +64,7 @@ func NewMemory(machine *cpu.Machine) *Memory {
 		random:    machine.Seed.Derive("caches", 0).Stream(),
 		lineShift: bits.Len64(uint64(spec.LineSize)) - 1,
 		transfer:  [distances]sim.Time{0, spec.TransferL3, spec.TransferSocket, spec.TransferRemote},
+		execution: [...]sim.Time{Atomic: spec.Atomic, CAS: loadToSwap + spec.Atomic, TestThenSwap: loadToSwap + spec.Atomic},
 	}
 	for d, transfer := range m.transfer {
 		m.handoff[d] = transfer.Times(spec.Handoff)

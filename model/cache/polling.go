@@ -9,18 +9,34 @@ import (
 // Then every such poller fetches it again. They are handled together, so that
 // a hand-off takes the same few steps however many wait.
 
-// StartPolling notes that t reads an item over and over.
-func (a *Array) StartPolling(t *cpu.Task, index int) {
-	l := a.line(index)
-	l.pollers++
-	l.pollSpread = max(l.pollSpread, between(l.owner, t.Place))
+// polls is what a line knows of its pollers.
+type polls struct {
+	pollPlace    cpu.Place // of one of them
+	pollSpread   distance  // how far the others are from that one
+	pollInterval sim.Time
+	keptUntil    sim.Time // when they start to get copies of the last write
+	refetching   sim.Time // in all, for a core that polls the line
+	refetchedAt  sim.Time
 }
 
-// StopPolling undoes StartPolling.
-func (a *Array) StopPolling(index int) {
+func (l *line) toPollers() distance { return max(l.pollSpread, between(l.owner, l.pollPlace)) }
+
+// StartPolling notes that t reads an item over and over, with an interval between reads.
+func (a *Array) StartPolling(t *cpu.Task, index int, interval sim.Time) {
 	l := a.line(index)
-	if l.pollers--; l.pollers == 0 {
-		l.pollSpread = sameCore
+	if l.pollers++; l.pollers == 1 {
+		l.pollPlace, l.pollSpread = t.Place, sameCore
+		l.keptUntil = l.freeAt
+	}
+	l.pollSpread, l.pollInterval = max(l.pollSpread, between(l.pollPlace, t.Place)), interval
+}
+
+// StopPolling undoes StartPolling, and leaves t's core with the copy that it last read.
+func (a *Array) StopPolling(t *cpu.Task, index int) {
+	l := a.line(index)
+	l.pollers--
+	if a.memory.Machine.Now() >= l.keptUntil {
+		l.share(t.Place)
 	}
 }
 
@@ -31,13 +47,15 @@ func (a *Array) Polled(index int) (fetching sim.Time, changes uint32) {
 	return l.refetching - max(l.refetchedAt-a.memory.Machine.Now(), 0), l.version
 }
 
-// SeenAt returns when a poller sees the change that writer has just made to an item.
-func (a *Array) SeenAt(writer, poller *cpu.Task, index int) sim.Time {
-	m := a.memory
-	if a.Free {
-		return m.Machine.Now()
+// SeenAt returns when an item that writer has just changed leaves for the
+// pollers, who miss any value that is overwritten before, and when one of them has it.
+func (a *Array) SeenAt(writer, poller *cpu.Task, index int) (leaves, seen sim.Time) {
+	m, l := a.memory, a.line(index)
+	now := m.Machine.Now()
+	if a.Free || writer.Free > 0 {
+		return now, now
 	}
-	return max(m.Machine.Now(), a.line(index).freeAt) + m.handoff[between(writer.Place, poller.Place)]
+	return l.keptUntil, max(now, l.keptUntil, l.freeAt) + m.handoff[between(writer.Place, poller.Place)]
 }
 
 // Nearest returns which of some pollers is the first to see a change by writer.
@@ -60,9 +78,11 @@ func (m *Memory) refetch(l *line) {
 	if l.keptUntil > now {
 		return // the writer still had the line, so one round of copies serves both writes
 	}
-	l.keptUntil = max(l.freeAt, now)
-	l.freeAt = l.keptUntil + m.copies(l.pollers)
-	done := l.freeAt + m.handoff[l.pollSpread]
+	free := max(l.freeAt, l.writtenAt)
+	// The line stays until the first poller looks again, which is what a pause is for.
+	l.keptUntil = free + l.pollInterval/sim.Time(l.pollers)
+	l.freeAt = free + m.copies(l.pollers)
+	done := l.freeAt + m.handoff[l.toPollers()]
 	l.refetching += max(done-max(now, l.refetchedAt), 0)
 	l.refetchedAt = max(done, l.refetchedAt)
 }

@@ -59,6 +59,9 @@ func (t *Task) SetActivity(a Activity) {
 	if t.Counted {
 		t.Machine.spent[t.activity] += now - t.since
 	}
+	if t.booked > 0 { // the stall will pass under the new activity
+		t.book(-t.booked)
+	}
 	t.activity, t.since = a, now
 }
 
@@ -72,13 +75,21 @@ func (t *Task) Activity() Activity {
 
 // Stall delays t's next step by a time that does not depend on its core's speed.
 func (t *Task) Stall(time sim.Time, on Activity) {
-	if t.Free > 0 {
+	if t.Untimed || t.Free > 0 {
 		return
 	}
-	t.stall += time
-	t.stalledOn = on
-	if t.Counted && t.activity == Computing {
-		t.Machine.spent[on] += time
-		t.Machine.spent[Computing] -= time
+	if on != Computing || t.stall == 0 {
+		t.stalledOn = on
 	}
+	t.stall += time
+	if on != Computing && t.Counted && t.activity == Computing {
+		t.book(time)
+	}
+}
+
+// book moves time that is about to pass as Computing to what t is stalled on.
+func (t *Task) book(time sim.Time) {
+	t.booked += time
+	t.Machine.spent[t.stalledOn] += time
+	t.Machine.spent[Computing] -= time
 }

@@ -13,6 +13,13 @@ type step struct {
 	arg    int
 	index  int32
 	site   int32
+	delay  delay
+}
+
+// delay is a queued Stall.
+type delay struct {
+	time int32
+	on   Activity
 }
 
 type state uint8
@@ -54,7 +61,9 @@ type Task struct {
 	queue    []step // pushed by the program
 	head     int
 	pending  sim.Time // work for the next step that the program queues
+	delay    delay    // likewise
 	stall    sim.Time
+	booked   sim.Time // of stall, already moved to stalledOn in the ledger
 	stallEnd sim.Time
 	due      sim.Time
 	pace     pace
@@ -108,6 +117,13 @@ func (t *Task) Compute(work sim.Time) {
 	}
 }
 
+// Delay queues a Stall of less than a tenth of a second, such as a few cache misses.
+func (t *Task) Delay(time sim.Time, on Activity) {
+	if !t.Untimed {
+		t.delay = delay{t.delay.time + int32(time), on}
+	}
+}
+
 // Do queues a step. The program goes on at once, ahead of simulated time, and
 // must Sync before it reads or changes anything that another task could.
 func (t *Task) Do(action Action, index, arg int) {
@@ -122,17 +138,20 @@ func (t *Task) Do(action Action, index, arg int) {
 }
 
 func (t *Task) enqueue(action Action, index, arg int) {
-	s := step{work: t.pending, action: action, index: int32(index), arg: arg}
+	s := step{work: t.pending, action: action, index: int32(index), arg: arg, delay: t.delay}
 	if t.Machine.Site != nil {
 		s.site = t.Machine.Site()
 	}
-	t.queue, t.pending = append(t.queue, s), 0
+	t.queue, t.pending, t.delay = append(t.queue, s), 0, delay{}
 }
 
 // Sync pauses the program until its queued steps have run. It goes on at the
 // instant of the last action, and sees the state that this action left.
 func (t *Task) Sync() {
-	if t.pending > 0 {
+	if t.Untimed {
+		return
+	}
+	if t.pending > 0 || t.delay.time > 0 {
 		t.enqueue(nothing, 0, 0)
 	}
 	if len(t.queue) > 0 {
@@ -187,6 +206,9 @@ func (t *Task) Fire() {
 
 // Repeat runs the action of t's current step, and goes on from there. It ends a Poll.
 func (t *Task) Repeat() {
+	if t.state == polling {
+		t.stall = max(t.stallEnd-t.Machine.Now(), 0)
+	}
 	t.state = acting
 	t.current.action(t, int(t.current.index), t.current.arg)
 	t.advance()
@@ -200,6 +222,9 @@ func (t *Task) advance() {
 		} else if t.head < len(t.queue) {
 			t.current = t.queue[t.head]
 			t.head++
+			if d := t.current.delay; d.time > 0 {
+				t.Stall(sim.Time(d.time), d.on)
+			}
 		} else {
 			t.queue, t.head = t.queue[:0], 0
 			t.refill()
@@ -222,7 +247,7 @@ func (t *Task) advance() {
 // startWork sets t's timer for the end of its stall and its current step's work.
 func (t *Task) startWork() {
 	t.state, t.pace = working, t.thread.core.pace
-	t.stallEnd, t.stall = t.Machine.Now()+t.stall, 0
+	t.stallEnd, t.stall, t.booked = t.Machine.Now()+t.stall, 0, 0
 	t.due = t.stallEnd + t.pace.timeFor(t.current.work)
 	t.Machine.Set(t.timer, t.due)
 }
@@ -238,7 +263,8 @@ func (t *Task) interrupt() {
 
 // Poll, called by an action, keeps t on its CPU doing nothing until someone
 // calls Repeat. Such waits last microseconds at most, so pre-emption waits for them.
-func (t *Task) Poll() { t.state = polling }
+// Any stall passes meanwhile.
+func (t *Task) Poll() { t.state, t.stallEnd, t.stall = polling, t.Machine.Now()+t.stall, 0 }
 
 // SetAlarm calls alarm at a time, with the arguments of polling task t's current step.
 func (t *Task) SetAlarm(at sim.Time, alarm Action) {

@@ -37,7 +37,7 @@ func (s *System) NewSpinlocks(name string, n int, lines *cache.Array) *Spinlocks
 	}
 	l.spin = s.Machine.Activity(l.Name)
 	if s.testFirst {
-		l.attempt = cache.CAS
+		l.attempt = cache.TestThenSwap
 	}
 	l.acquire = func(t *cpu.Task, i, _ int) { l.Take(t, i) }
 	l.release, l.sleep, l.lookAgain = l.drop, l.backOff, l.stopPolling
@@ -115,15 +115,25 @@ func (l *Spinlocks) Swap(t *cpu.Task, i int) bool {
 
 // whenFree makes one attempt, and returns the lock's state if it found it free.
 func (l *Spinlocks) whenFree(t *cpu.Task, i int, op cache.Op) *spinWord {
+	w, spinning := l.words.get(i), t.Activity() == l.spin
+	retryTests := l.testRetry || op != cache.Atomic
+	if spinning && retryTests && op != cache.CAS {
+		op = cache.TestThenSwap
+		if l.system.procOf(t).sawFree {
+			op = cache.Atomic // the poll was its test
+		}
+	}
+	if op != cache.Atomic && w.holder != nil {
+		op = cache.Load // the test fails
+	}
 	if !l.Free && !l.lines.Access(t, i, op) {
 		return nil
 	}
-	w := l.words.get(i)
 	if w.holder != nil {
-		l.keepSpinning(l.system.procOf(t), i, w, l.testRetry || op == cache.CAS)
+		l.keepSpinning(l.system.procOf(t), i, w, retryTests)
 		return nil
 	}
-	if t.Activity() == l.spin {
+	if spinning {
 		l.finishSpinning(l.system.procOf(t))
 	}
 	return w
@@ -139,10 +149,10 @@ func (l *Spinlocks) drop(t *cpu.Task, i, _ int) {
 	}
 	w.holder = nil
 	l.Held += t.Machine.Now() - w.since
-	if l.Free {
-		t.Free--
-	}
 	if len(w.pollers) > 0 {
 		l.alert(t, i, w)
+	}
+	if l.Free {
+		t.Free--
 	}
 }

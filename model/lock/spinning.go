@@ -15,6 +15,9 @@ const (
 	maxSleep  = sim.Second
 )
 
+// longestPoll is how long a poller may go without a chance of being pre-empted.
+const longestPoll = 100 * sim.Microsecond
+
 // spinner is SpinDelayStatus, and the process's spins_per_delay.
 type spinner struct {
 	spinningOn *Spinlocks
@@ -25,7 +28,10 @@ type spinner struct {
 	delay      sim.Time
 
 	// A spinner that tests before it tries polls the line, and counts its spins afterwards.
-	alerted       bool
+	alerted       bool     // the lock was released, and this poller is the first to look
+	looksAt       sim.Time // the moment whose value it gets
+	sawFree       bool
+	polledLong    bool
 	pollingSince  sim.Time
 	fetchedBefore sim.Time
 	changesBefore uint32
@@ -43,17 +49,19 @@ func (l *Spinlocks) keepSpinning(p *proc, i int, w *spinWord, tests bool) {
 		t.SetActivity(l.spin)
 	}
 	p.spins++
+	polls := tests && !p.polledLong
+	p.sawFree, p.polledLong = false, false
 	switch {
 	case p.spins >= p.limit:
 		t.Again(0)
 		t.Next(0, l.sleep, i, 0)
-	case tests:
+	case polls:
 		w.pollers = append(w.pollers, t)
-		l.lines.StartPolling(t, i)
+		l.lines.StartPolling(t, i, l.spinTime(t))
 		p.alerted, p.pollingSince = false, t.Machine.Now()
 		p.fetchedBefore, p.changesBefore = l.lines.Polled(i)
 		t.Poll()
-		t.SetAlarm(p.pollingSince+l.spinTime(t)*sim.Time(p.limit-p.spins), l.lookAgain)
+		t.SetAlarm(p.pollingSince+min(l.spinTime(t)*sim.Time(p.limit-p.spins), longestPoll), l.lookAgain)
 	default:
 		t.Again(l.system.spinWork)
 	}
@@ -67,8 +75,10 @@ func (l *Spinlocks) alert(t *cpu.Task, i int, w *spinWord) {
 	n := l.lines.Nearest(t, w.pollers)
 	first := w.pollers[n]
 	w.removePoller(n)
-	l.system.procOf(first).alerted = true
-	first.SetAlarm(l.lines.SeenAt(t, first, i), l.lookAgain)
+	leaves, seen := l.lines.SeenAt(t, first, i)
+	p := l.system.procOf(first)
+	p.alerted, p.looksAt = true, leaves
+	first.SetAlarm(seen, l.lookAgain)
 }
 
 func (w *spinWord) removePoller(n int) {
@@ -84,16 +94,21 @@ func (l *Spinlocks) stopPolling(t *cpu.Task, _, _ int) {
 	fetched, changes := l.lines.Polled(i)
 	elapsed := now - p.pollingSince
 	spins := p.spins + int(max(elapsed-(fetched-p.fetchedBefore), 0)/l.spinTime(t)) + int(changes-p.changesBefore)
+	w := l.words.get(i)
+	if p.alerted && w.holder != nil && w.since < p.looksAt {
+		// The lock was taken again before its line left, so the poller never saw it free.
+		p.alerted, w.pollers = false, append(w.pollers, t)
+	}
 	if !p.alerted {
-		if spins < p.limit {
-			t.SetAlarm(now+max(l.spinTime(t)*sim.Time(p.limit-spins), elapsed/8), l.lookAgain)
+		if spins < p.limit && elapsed < longestPoll {
+			left := max(l.spinTime(t)*sim.Time(p.limit-spins), elapsed/8)
+			t.SetAlarm(now+min(left, longestPoll-elapsed), l.lookAgain)
 			return
 		}
-		w := l.words.get(i)
 		w.removePoller(slices.Index(w.pollers, t))
 	}
-	p.spins = spins
-	l.lines.StopPolling(i)
+	p.spins, p.sawFree, p.polledLong = spins, p.alerted, elapsed >= longestPoll
+	l.lines.StopPolling(t, i)
 	t.Repeat()
 }
 
@@ -114,7 +129,7 @@ func (l *Spinlocks) backOff(t *cpu.Task, i, _ int) {
 
 // finishSpinning is finish_spin_delay.
 func (l *Spinlocks) finishSpinning(p *proc) {
-	p.spinningOn = nil
+	p.spinningOn, p.sawFree, p.polledLong = nil, false, false
 	p.task.SetActivity(cpu.Computing)
 	if adaptive := l.system.spec.SpinsPerDelay == 0; adaptive && p.sleeps == 0 {
 		p.limit = min(p.limit+100, maxSpins)
