@@ -88,6 +88,8 @@ func reportSyntax(where place, text string, at int, problem string, mistakes *re
 		mistakes.add(where, tooDeep)
 	case strings.Contains(line, "\x00"):
 		mistakes.add(where, "this is not a text file in UTF-8 or UTF-16")
+	case strings.HasPrefix(text[at:], "\u00a0"):
+		mistakes.add(where, "a no-break space, as in text copied from a web page, is not TOML; type a plain space")
 	default:
 		mistakes.add(where, "not TOML (%s): %s", excerpt(problem), excerpt(strings.TrimSpace(line)))
 	}
