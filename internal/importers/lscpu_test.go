@@ -74,6 +74,7 @@ func TestLscpuGivesTheTopology(t *testing.T) {
 		{"old, Chinese", inChinese.Replace(lscpuOf("x86_64", "0-31", 2, 8, 2, "NUMA node(s): 2\nL3 cache: 20480K")), "x86-64 2 2 16 8 2", "20MB", ""},
 		{"POWER's chips", lscpuOf("ppc64le", "0-191", 8, 6, 4, "NUMA node(s): 4\nL3 cache: 8192K"), "power 2 4 24 6 8", "48MB", "each chip"},
 		{"POWER's own count", lscpuOf("ppc64le", "0-191", 8, 6, 4, "NUMA node(s): 4\nPhysical sockets: 4"), "power 4 4 24 6 8", "48MB", ""},
+		{"POWER's large chips", lscpuOf("ppc64le", "0-127", 4, 16, 2, "NUMA node(s): 2\nL3 cache: 160 MiB (16 instances)"), "power 2 2 32 16 4", "80MB", ""},
 		{"nodes without CPUs", lscpuOf("x86_64", "0-7", 1, 8, 1, "NUMA node(s): 2\nNUMA node0 CPU(s): 0-7\nNUMA node1 CPU(s):\nL3 cache: 8192K"), "x86-64 1 1 8 8 1", "8MB", ""},
 		{"a socket for each CPU", lscpuOf("x86_64", "0-95", 1, 1, 96, "NUMA node(s): 2\nL3 cache: 64 MiB (2 instances)"), "x86-64 2 2 96 48 1", "32MB", "virtual"},
 		{"offline CPUs", lscpuOf("x86_64", "0-13", 1, 8, 2, "NUMA node(s): 2\nL3 cache: 8192K"), "x86-64 2 2 14 7 1", "8MB", "14 online"},

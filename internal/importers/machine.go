@@ -100,8 +100,11 @@ func (h hardware) shape(preset settings.Machine) settings.Machine {
 	}
 	m.Sockets = chips
 	if m.Architecture == power && !h.hasSocketPerCPU() {
-		// Each chip is a node, so the preset tells how many share a socket.
-		sockets := cmp.Or(h.packages, chips*preset.Sockets/preset.NUMANodes)
+		// Each chip is a node, so the preset tells how many share a socket. Larger chips do not.
+		sockets := h.packages
+		if sockets == 0 && h.coresPerSocket <= preset.Cores/preset.NUMANodes {
+			sockets = chips * preset.Sockets / preset.NUMANodes
+		}
 		if sockets > 0 && chips%sockets == 0 {
 			m.Sockets = sockets
 		}
@@ -130,7 +133,9 @@ func (h hardware) lastLevelCache(preset settings.Machine, cores, chips int) (sha
 	}
 	total := h.l3Size
 	switch {
-	case h.l3Size == 0 || h.architecture == power && !h.l3SizeIsTotal:
+	case h.l3Size == 0:
+		return sharers, preset.L3Size
+	case h.architecture == power && !h.l3SizeIsTotal:
 		total = preset.L3Size / settings.Bytes(preset.CoresPerL3) * settings.Bytes(cores)
 	case !h.l3SizeIsTotal:
 		total *= settings.Bytes(caches)

@@ -70,7 +70,7 @@ func (s *recordSource) readBlock() error {
 		n, s.readErr = io.ReadFull(s.stream, s.block[:])
 		s.unread = s.block[:n]
 	}
-	switch atEnd := s.readErr == io.EOF || s.readErr == io.ErrUnexpectedEOF; {
+	switch atEnd := errors.Is(s.readErr, io.EOF) || errors.Is(s.readErr, io.ErrUnexpectedEOF); {
 	case len(s.unread) >= recordSize:
 		return nil
 	case !atEnd:

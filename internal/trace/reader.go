@@ -162,9 +162,9 @@ func (r *Reader) Read(pages []uint64) (int, error) {
 	n, err := r.source.fill(pages)
 	r.requests += int64(n)
 	switch {
-	case err == io.EOF && r.requests == 0:
+	case errors.Is(err, io.EOF) && r.requests == 0:
 		r.err = fmt.Errorf("%s: the trace has no requests", r.name)
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		r.err = io.EOF
 	case err != nil:
 		r.err = fmt.Errorf("%s: %s: %w", r.name, r.source.place(), err)

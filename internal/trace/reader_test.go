@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -30,7 +31,7 @@ func readAll(stream io.Reader, o Options, batchSize int) (pages []uint64, descri
 	defer r.Close()
 	for batch := make([]uint64, batchSize); len(pages) < 1e6; {
 		n, err := r.Read(batch)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return pages, r.Description(), err
@@ -206,7 +207,7 @@ func TestMemoryDoesNotGrowWithLength(t *testing.T) {
 				_, err = r.Read(batch)
 			}
 			runtime.ReadMemStats(&after)
-			if err != io.EOF {
+			if !errors.Is(err, io.EOF) {
 				t.Fatal(err)
 			}
 			return after.TotalAlloc - before.TotalAlloc
