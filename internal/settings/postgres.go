@@ -15,6 +15,8 @@ type Postgres struct {
 	Locks
 	Transactions
 	BackendMemory
+	WAL
+	CommitLog
 }
 
 // Buffers chooses how pages are found and pinned.

@@ -62,7 +62,8 @@ func (s *Setup) PageCache(backends int) Bytes {
 }
 
 func (s *Setup) sharedMemory() Bytes {
-	return Bytes(s.Postgres.SharedBuffers) * (PageSize + s.Postgres.DescriptorSize + bufferExtras)
+	pg := &s.Postgres
+	return Bytes(pg.SharedBuffers)*(PageSize+pg.DescriptorSize+bufferExtras) + pg.WALBufferSize() + Pages(pg.CLOGSlots()).Bytes()
 }
 
 func (s *Setup) usesHugePages() bool {

@@ -1,0 +1,244 @@
+// Package slru is PostgreSQL's simple LRU page cache, after slru.c, and the
+// commit log that lives in one, after clog.c.
+package slru
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/postgres/wal"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/model/storage"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// The work of an SLRU. All are estimates.
+const (
+	searchWork   = 1 * sim.Nanosecond // for each slot: two loads, two tests and a branch
+	victimWork   = 2 * sim.Nanosecond // for each slot
+	zeroingWork  = 300 * sim.Nanosecond
+	openFileWork = 3 * sim.Microsecond // each read or write opens and closes its file
+)
+
+type status uint8
+
+const (
+	empty status = iota
+	readInProgress
+	valid
+	writeInProgress
+)
+
+type slot struct {
+	page   int64
+	stamp  int64 // page_lru_count
+	status status
+	dirty  bool
+}
+
+// bank is slots that share a lock and a recency counter. Without banks, all slots are one.
+type bank struct {
+	index, first        int
+	numbers, stampLines *cache.Array // from the bank's first slot
+}
+
+// slru is the cache. Its slots change only under their bank's exclusive lock, except for their stamps.
+type slru struct {
+	config *settings.CommitLog
+	files  *storage.Storage
+	log    *wal.Log
+
+	slots      []slot
+	counters   []int64 // by bank: cur_lru_count
+	latestPage int64
+	// groupLSNs holds, for each slot, the last asynchronous commit in each
+	// group of its entries. It is empty until there has been one.
+	groupLSNs []wal.LSN
+
+	banks                  []bank
+	bankSize               int
+	bankLocks, bufferLocks *lock.LWLocks
+	counterLines           *cache.Array
+
+	accesses, reads *int64
+
+	scanNumbers, scanStamps, recentlyUsed, advanceCounter, storeStamp cpu.Action
+}
+
+const (
+	groupsPerPage  = 1024
+	paddedLockSize = 128
+	intSize        = 4
+)
+
+func newSLRU(s *shmem.Shmem, files *storage.Storage, log *wal.Log) *slru {
+	n := s.Config.CLOGSlots()
+	c := &slru{
+		config: &s.Config.CommitLog, files: files, log: log, slots: make([]slot, n), bankSize: n,
+		accesses: s.Counter("clog_accesses"), reads: s.Counter("clog_reads"),
+	}
+	if c.config.SLRUBankSize == 0 {
+		c.bankLocks = s.NamedLock("XactSLRU", shmem.CLogControlLock)
+	} else {
+		c.bankSize = c.config.SLRUBankSize
+		c.bankLocks = s.NewLWLocks("XactSLRU", n/c.bankSize, s.Memory.NewArray("XactSLRU", n/c.bankSize, paddedLockSize))
+	}
+	c.bufferLocks = s.NewLWLocks("XactBuffer", n, s.Memory.NewArray("XactBuffer", n, s.Config.LWLockSize))
+	numbers, stamps := s.Memory.NewArray("XactSlots", n, intSize), s.Memory.NewArray("XactRecency", n, intSize)
+	for first := 0; first < n; first += c.bankSize {
+		offset := settings.Bytes(first) * intSize
+		c.banks = append(c.banks, bank{len(c.banks), first, numbers.View(numbers.Name, offset, intSize), stamps.View(stamps.Name, offset, intSize)})
+	}
+	c.counters = make([]int64, len(c.banks))
+	c.counterLines = s.Memory.NewArray("XactRecency", len(c.banks), intSize)
+
+	c.scanNumbers = func(t *cpu.Task, b, slots int) { c.banks[b].numbers.Scan(t, slots) }
+	c.scanStamps = func(t *cpu.Task, b, slots int) { c.banks[b].stampLines.Scan(t, slots) }
+	c.recentlyUsed, c.advanceCounter = c.slruRecentlyUsed, c.takeNextStamp
+	c.storeStamp = func(t *cpu.Task, b, i int) { c.banks[b].stampLines.Access(t, i-c.banks[b].first, cache.Store) }
+
+	sim.KeepSlice(&s.State, &c.slots)
+	sim.KeepSlice(&s.State, &c.counters)
+	sim.KeepSlice(&s.State, &c.groupLSNs)
+	sim.Keep(&s.State, &c.latestPage)
+	return c
+}
+
+func (c *slru) bankOf(page int64) *bank { return &c.banks[page%int64(len(c.banks))] }
+
+// search returns the slot that holds a page, or -1. t holds the bank's lock.
+func (c *slru) search(t *cpu.Task, b *bank, page int64) int {
+	found, visited := -1, c.bankSize
+	for i, s := range c.slots[b.first : b.first+c.bankSize] {
+		if s.page == page && s.status != empty {
+			found, visited = b.first+i, i+1
+			break
+		}
+	}
+	t.Do(c.scanNumbers, b.index, visited)
+	t.Compute(searchWork * sim.Time(visited))
+	return found
+}
+
+// slruRecentlyUsed stamps slot i unless it is the newest already. Its stores
+// are made under a shared lock, so readers of different pages bounce their lines.
+func (c *slru) slruRecentlyUsed(t *cpu.Task, b, i int) {
+	if c.counterLines.Access(t, b, cache.Load) && c.slots[i].stamp != c.counters[b] {
+		t.Next(0, c.advanceCounter, b, i)
+	}
+}
+
+func (c *slru) takeNextStamp(t *cpu.Task, b, i int) {
+	if c.counterLines.Access(t, b, cache.Store) {
+		c.counters[b]++
+		c.slots[i].stamp = c.counters[b]
+		t.Next(0, c.storeStamp, b, i)
+	}
+}
+
+// readPageReadOnly is SimpleLruReadPage_ReadOnly. It returns with the bank locked, in either mode.
+func (c *slru) readPageReadOnly(t *cpu.Task, page int64) int {
+	b := c.bankOf(page)
+	if c.config.SLRUSharedReads {
+		c.bankLocks.Acquire(t, b.index, lock.Shared)
+		if i := c.search(t, b, page); i >= 0 && c.slots[i].status != readInProgress {
+			t.Do(c.recentlyUsed, b.index, i)
+			*c.accesses++
+			return i
+		}
+		c.bankLocks.Release(t, b.index)
+	}
+	c.bankLocks.Acquire(t, b.index, lock.Exclusive)
+	return c.readPage(t, page, true)
+}
+
+// readPage is SimpleLruReadPage. t holds the bank's lock exclusively, but may let go of it meanwhile.
+// writeOK accepts a page that is being written out.
+func (c *slru) readPage(t *cpu.Task, page int64, writeOK bool) int {
+	b := c.bankOf(page)
+	for {
+		i := c.selectLRUPage(t, b, page)
+		switch s := c.slots[i]; {
+		case s.page != page || s.status == empty:
+			c.readIn(t, b, i, page)
+		case s.status == readInProgress || s.status == writeInProgress && !writeOK:
+			c.waitIO(t, b, i)
+			continue
+		}
+		t.Do(c.recentlyUsed, b.index, i)
+		*c.accesses++
+		return i
+	}
+}
+
+// zeroPage is SimpleLruZeroPage. t holds the bank's lock exclusively.
+func (c *slru) zeroPage(t *cpu.Task, page int64) {
+	b := c.bankOf(page)
+	i := c.selectLRUPage(t, b, page)
+	c.assign(t, b, i, page, valid)
+	c.slots[i].dirty, c.latestPage = true, page
+	t.Compute(zeroingWork)
+	t.Do(c.recentlyUsed, b.index, i)
+}
+
+func (c *slru) assign(t *cpu.Task, b *bank, i int, page int64, to status) {
+	c.slots[i].page, c.slots[i].status = page, to
+	clear(c.lsnsOf(i))
+	b.numbers.Touch(t, i-b.first, cache.Store)
+}
+
+func (c *slru) lsnsOf(i int) []wal.LSN {
+	if len(c.groupLSNs) == 0 {
+		return nil
+	}
+	return c.groupLSNs[i*groupsPerPage : (i+1)*groupsPerPage]
+}
+
+// selectLRUPage returns the slot that holds a page, or else one that is empty or clean.
+func (c *slru) selectLRUPage(t *cpu.Task, b *bank, page int64) int {
+	for {
+		if i := c.search(t, b, page); i >= 0 {
+			return i
+		}
+		c.counterLines.Touch(t, b.index, cache.Store)
+		t.Do(c.scanStamps, b.index, c.bankSize)
+		t.Compute(victimWork * sim.Time(c.bankSize))
+		c.counters[b.index]++
+		i := c.victim(b)
+		switch s := c.slots[i]; {
+		case s.busy():
+			c.waitIO(t, b, i)
+		case s.dirty:
+			c.writePage(t, b, i)
+		default:
+			return i
+		}
+	}
+}
+
+func (s slot) busy() bool { return s.status == readInProgress || s.status == writeInProgress }
+
+// victim returns an empty slot, or else the least recently used, but never that of the latest page.
+func (c *slru) victim(b *bank) int {
+	best := -1
+	for i := b.first; i < b.first+c.bankSize; i++ {
+		switch s := c.slots[i]; {
+		case s.status == empty:
+			return i
+		case s.page != c.latestPage && (best < 0 || c.goesBefore(s, c.slots[best])):
+			best = i
+		}
+	}
+	return best
+}
+
+func (c *slru) goesBefore(s, other slot) bool {
+	switch {
+	case c.config.SLRUAvoidsIO && s.busy() != other.busy():
+		return other.busy()
+	case s.stamp != other.stamp:
+		return s.stamp < other.stamp
+	}
+	return s.page < other.page
+}

@@ -1,0 +1,121 @@
+// Package wal is the write-ahead log, after xlog.c. Records have a size but no contents.
+package wal
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/model/storage"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// LSN is a position in the log, in bytes. 0 lies before every record.
+type LSN = int64
+
+const (
+	pageSize    = LSN(settings.PageSize)
+	segmentSize = LSN(16 * settings.MB)
+)
+
+// spinlockWork is the few loads and stores under a spinlock. It is an estimate.
+const spinlockWork = 5 * sim.Nanosecond
+
+// Log is one server's WAL.
+type Log struct {
+	shmem  *shmem.Shmem
+	config *settings.WAL
+	files  *storage.Storage
+	progress
+	insertion
+	writer
+
+	writeLock *lock.LWLocks
+	infoLine  *cache.Array
+	infoLock  *lock.Spinlocks
+
+	requestWrite, reportWritten, reportFlushed cpu.Action
+}
+
+// progress is XLogCtl's positions, which outlast a warm-up.
+type progress struct {
+	reserved    LSN // the end of the last record that has a place
+	requested   LSN // LogwrtRqst.Write: the end of the last record that crossed a page
+	written     LSN
+	flushed     LSN
+	asyncCommit LSN
+	redo        LSN
+	// writerFlushedAt is when the WAL writer last flushed.
+	writerFlushedAt sim.Time
+}
+
+// New returns an empty log.
+func New(s *shmem.Shmem, files *storage.Storage) *Log {
+	l := &Log{shmem: s, config: &s.Config.WAL, files: files}
+	l.writeLock = s.NamedLock("WALWrite", shmem.WALWriteLock)
+	l.infoLine = s.Memory.NewArray("WALInfo", 1, 64)
+	l.infoLock = s.NewSpinlocks("WALInfo", 1, l.infoLine)
+	l.requestWrite, l.reportWritten, l.reportFlushed = l.raising(&l.requested), l.raising(&l.written), l.raising(&l.written, &l.flushed)
+	l.initInsertion(s)
+	l.initWriter()
+	sim.Keep(&s.State, &l.progress)
+	return l
+}
+
+// raising returns a step that moves positions up to its argument under info_lck.
+func (l *Log) raising(positions ...*LSN) cpu.Action {
+	return func(t *cpu.Task, _, lsn int) {
+		if !l.infoLock.Take(t, 0) {
+			return
+		}
+		for _, position := range positions {
+			*position = max(*position, LSN(lsn))
+		}
+		l.infoLock.DropAfter(t, 0, spinlockWork)
+	}
+}
+
+// refreshProgress is RefreshXLogWriteResult.
+func (l *Log) refreshProgress(t *cpu.Task) {
+	if l.config.WALAtomicResult {
+		l.infoLine.Touch(t, 0, cache.Load)
+	} else {
+		l.infoLock.Hold(t, 0, spinlockWork)
+	}
+	t.Sync()
+}
+
+// InsertPosition returns the end of the log.
+func (l *Log) InsertPosition() LSN { return l.reserved }
+
+// Flushed reports whether the log is durable up to lsn. Without a Sync the
+// answer may be out of date, but only as a backend's own copy is: never too hopeful.
+func (l *Log) Flushed(lsn LSN) bool { return lsn <= l.flushed }
+
+// Redo returns the position at which the latest checkpoint began.
+func (l *Log) Redo() LSN { return l.redo }
+
+// NeedsImage reports whether a change to a page that was last changed at pageLSN must log the whole page.
+func (l *Log) NeedsImage(pageLSN LSN) bool { return l.config.FullPageWrites && pageLSN <= l.redo }
+
+// BeginCheckpoint moves the redo pointer to the end of the log, with all insertion held off.
+func (l *Log) BeginCheckpoint(t *cpu.Task) {
+	for i := range l.inserting {
+		l.insertLocks.QueueAcquire(t, i, lock.Exclusive)
+	}
+	t.Sync()
+	l.redo = l.reserved
+	for i := range l.inserting {
+		l.insertLocks.Release(t, i)
+	}
+}
+
+// checkpointRecord is about the size of a checkpoint's record.
+const checkpointRecord = 114
+
+// EndCheckpoint logs and flushes the checkpoint's record.
+func (l *Log) EndCheckpoint(t *cpu.Task) { l.Flush(t, l.Insert(t, checkpointRecord)) }
+
+func pageStart(lsn LSN) LSN { return lsn - lsn%pageSize }
+func pageEnd(lsn LSN) LSN   { return pageStart(lsn + pageSize - 1) }
