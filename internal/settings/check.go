@@ -1,5 +1,10 @@
 package settings
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Problem is something wrong with a combination of settings.
 type Problem struct {
 	// Keys are the full names of the settings involved, such as
@@ -10,8 +15,82 @@ type Problem struct {
 	Warning bool
 }
 
+// checker collects problems.
+type checker struct {
+	problems []Problem
+	isSet    func(key string) bool
+}
+
+// refuse notes an error if wrong is true.
+func (c *checker) refuse(wrong bool, message string, keys ...string) {
+	if wrong {
+		c.problems = append(c.problems, Problem{Keys: keys, Message: message})
+	}
+}
+
+// idle warns, if so is true, of those of some keys that the user set.
+func (c *checker) idle(so bool, because string, keys ...string) {
+	for _, key := range keys {
+		if so && c.isSet(key) {
+			c.problems = append(c.problems, Problem{Keys: []string{key}, Message: key + " has no effect " + because, Warning: true})
+		}
+	}
+}
+
 // Check returns what is senseless about p, given that each value is within its
 // own range. isSet tells the keys that the user chose from those that a preset supplied.
 func (p Point) Check(isSet func(key string) bool) []Problem {
-	return nil
+	c := &checker{isSet: isSet}
+	c.powerOfTwo("machine.line_size", int(p.Machine.LineSize))
+	c.design(&p.Postgres)
+	c.idleSwitches(&p.Postgres)
+	c.workload(&p.Workload)
+	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
+	if need := Pages(pinsPerBackend * p.Clients); p.Postgres.SharedBuffers < need {
+		c.refuse(true, fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
+			"postgres.shared_buffers", "clients")
+	}
+	return slices.Concat(c.problems, p.storageProblems())
+}
+
+// pinsPerBackend is a page that is being changed, and one that is being read.
+const pinsPerBackend = 2
+
+func (c *checker) powerOfTwo(key string, n int) {
+	if n&(n-1) != 0 {
+		c.refuse(true, fmt.Sprintf("%s must be a power of two, not %d", key, n), key)
+	}
+}
+
+func (c *checker) design(p *Postgres) {
+	c.powerOfTwo("postgres.num_buffer_partitions", p.NumBufferPartitions)
+	c.powerOfTwo("postgres.hash_freelists", p.HashFreelists)
+	c.powerOfTwo("postgres.num_lock_partitions", p.NumLockPartitions)
+
+	clock, global := p.Policy == ClockSweep, p.BufferMapping == GlobalLock
+	fed := p.Freelist == BgWriterFreelist || p.Freelist == ReclaimerFreelist
+	c.refuse(fed && !clock, `a freelist is fed from the clock hand, so it needs postgres.policy = "clock-sweep"`,
+		"postgres.freelist", "postgres.policy")
+	c.refuse(fed && global, `feeding the freelist is meant to relieve the clock's own lock, which postgres.buffer_mapping = "global-lock" does not have`,
+		"postgres.freelist", "postgres.buffer_mapping")
+	c.refuse(p.Freelist == BgWriterFreelist && (p.BgWriterScan != EstimatorScan || p.BgWriterMaxPages == 0),
+		`the background writer feeds the freelist as it scans, so it needs postgres.bgwriter_scan = "estimator" and postgres.bgwriter_lru_maxpages above 0`,
+		"postgres.freelist", "postgres.bgwriter_scan", "postgres.bgwriter_lru_maxpages")
+	c.refuse(p.Freelist == ReclaimerFreelist && p.ClockHand == HandLWLock,
+		`the reclaimer locks the hand and the freelist separately, so postgres.clock_hand must be "spinlock" or "atomic"`,
+		"postgres.freelist", "postgres.clock_hand")
+	c.refuse(!p.SweepLocksHeader && p.BufferPins == SpinlockPins && clock && !global,
+		`a sweep by compare-and-swap needs the atomic state word of postgres.buffer_pins = "cas"; or set postgres.sweep_locks_header = true`,
+		"postgres.sweep_locks_header", "postgres.buffer_pins")
+}
+
+func (c *checker) idleSwitches(p *Postgres) {
+	c.idle(p.BufferMapping == GlobalLock, "where one lock covers the whole pool",
+		"postgres.num_buffer_partitions", "postgres.buffer_pins", "postgres.miss_protocol", "postgres.clock_hand")
+	c.idle(p.Policy != ClockSweep, "with a policy that has no clock hand",
+		"postgres.clock_hand", "postgres.bm_max_usage_count", "postgres.usage_at_unpin", "postgres.sweep_skips_pinned", "postgres.sweep_locks_header")
+	c.idle(p.BufferPins == SpinlockPins, "with spinlock pins", "postgres.header_lock_tests")
+	c.idle(p.LWLocks == GuardedLWLocks, "with spinlock-guarded LWLocks", "postgres.lwlock_dequeue_scans", "postgres.lwlock_stale_waiters_flag")
+	c.idle(p.BgWriterScan == NoScan, "with no background writer", "postgres.bgwriter_delay", "postgres.bgwriter_lru_maxpages")
+	c.idle(p.BgWriterScan != EstimatorScan, "without the background writer's estimator", "postgres.bgwriter_lru_multiplier")
 }

@@ -37,9 +37,6 @@ type Table struct {
 	KeysPerLeaf  int    `key:"keys_per_leaf" default:"366" range:"4..2000" help:"Entries on an index leaf page."`
 }
 
-// RowCount returns the table's rows at a scale.
-func (t *Table) RowCount(scale int) int64 { return t.Rows + t.RowsPerScale*int64(scale) }
-
 // Transaction is one script of the mix.
 type Transaction struct {
 	Name       string      `key:"name" default:"" help:"Name, for the reader."`

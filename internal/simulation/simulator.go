@@ -1,21 +1,67 @@
-// Package simulation measures one point.
+// Package simulation measures one point: it warms a server up, runs it until
+// its throughput is known well enough, and sums up what happened.
 package simulation
 
 import (
 	"context"
-	"errors"
+	"sync"
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
 )
 
-// Simulator measures points. It is safe for concurrent use.
-type Simulator struct{}
+// Simulator measures points, and keeps the warm states that they can share.
+// It is safe for concurrent use.
+type Simulator struct {
+	mutex sync.Mutex
+	warm  []*warmState // the most recently wanted last
+}
+
+// Observer looks inside a simulation. Any of its functions may be nil. They are called for each repeat.
+type Observer struct {
+	// Built is called before a world starts, Measuring when its lead-in is
+	// over, and Done when it has been measured.
+	Built, Measuring, Done func(*World)
+}
 
 // Measure simulates p.
 func (s *Simulator) Measure(ctx context.Context, p settings.Point) (results.Figures, error) {
-	return results.Figures{}, errors.New("no model yet")
+	return s.Observe(ctx, p, Observer{})
 }
 
-// Memory returns what simulating p needs on the host.
-func Memory(p settings.Point) settings.Bytes { return settings.Bytes(p.Postgres.SharedBuffers) * 200 }
+// Observe is Measure with an observer.
+func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (results.Figures, error) {
+	warm, err := s.warmStateFor(ctx, p)
+	if err != nil {
+		return results.Figures{}, err
+	}
+	total := newTally()
+	for repeat := range p.Run.Repeats {
+		w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("repeat", repeat))
+		err := w.guard(func() {
+			warm.restore(w, repeat)
+			w.measure(total, repeat, o)
+		})
+		if err != nil {
+			return results.Figures{}, err
+		}
+	}
+	return total.figures(p), nil
+}
+
+// Memory returns what simulating p needs on the host: its own model, the one
+// that warms up, and a saved state for each phase of the clock.
+func Memory(p settings.Point) settings.Bytes {
+	const base, perClient = 48 * settings.MB, 24 * settings.KB
+	return base + settings.Bytes(p.Clients)*perClient + settings.Bytes(3+phases(p))*stateSize(p)
+}
+
+// stateSize estimates the bytes in one copy of a point's state.
+func stateSize(p settings.Point) settings.Bytes {
+	perBuffer := settings.Bytes(36)
+	if p.Postgres.Policy != settings.ClockSweep {
+		perBuffer += 56
+	}
+	return settings.Bytes(p.Postgres.SharedBuffers)*perBuffer + 2*settings.Bytes(p.Workload.DataPages())
+}

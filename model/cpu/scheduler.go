@@ -39,6 +39,9 @@ func (t *Task) PlaceNear(other *Task) {
 	t.Machine.place(t, other.thread.core.domain)
 }
 
+// Rest gives t the full credit of a task that mostly sleeps, which it would earn in time anyway.
+func (t *Task) Rest() { t.vruntime = -t.Machine.Spec.SchedulerPeriod / 2 }
+
 // PinToDomain stops load balancing from moving t to another cache domain.
 func (t *Task) PinToDomain() { t.pinned = true }
 

@@ -88,11 +88,3 @@ func (s *Shmem) TakeCounts() map[string]int64 {
 	}
 	return counts
 }
-
-// Background is an auxiliary process that works in rounds. It keeps its state
-// between rounds outside its stack, so a warm-up can call it untimed.
-type Background struct {
-	Name string
-	// Round does one round, and returns how long to sleep before the next.
-	Round func(t *cpu.Task) sim.Time
-}

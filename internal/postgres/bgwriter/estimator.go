@@ -1,0 +1,67 @@
+package bgwriter
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// estimator is what BgBufferSync remembers between rounds, from 8.3 on.
+type estimator struct {
+	started     bool
+	lastHand    int64
+	allocations float64 // in a round; it rises at once and falls slowly
+	density     float64 // buffers passed for each reusable one
+}
+
+const (
+	initialDensity   = 10
+	smoothingSamples = 16
+	scanWholePool    = 120 * sim.Second
+)
+
+func smooth(average *float64, sample float64) { *average += (sample - *average) / smoothingSamples }
+
+// bgBufferSync cleans ahead of the hand until enough buffers are reusable for the next round.
+func (w *writer) bgBufferSync() {
+	hand, allocations := w.buffers.Strategy.SyncStart(w.backend.Task)
+	if w.config.BgWriterMaxPages == 0 {
+		return
+	}
+	if moved := hand - w.lastHand; w.started && moved > 0 && allocations > 0 {
+		smooth(&w.density, float64(moved)/float64(allocations))
+	}
+	w.started, w.lastHand, w.cursor = true, hand, max(w.cursor, hand)
+	ready := int64(float64(w.cursor-hand) / w.density)
+
+	if float64(allocations) >= w.allocations {
+		w.allocations = float64(allocations)
+	} else {
+		smooth(&w.allocations, float64(allocations))
+	}
+	goal := int64(w.allocations * w.config.BgWriterMultiplier)
+	if goal == 0 {
+		w.allocations = 0
+	}
+	// Even an idle server's pool is covered in two minutes.
+	goal = max(goal, ready+w.size*int64(w.config.BgWriterDelay/sim.Millisecond)/int64(scanWholePool/sim.Millisecond))
+
+	start, found, writes := w.cursor, int64(0), 0
+	for w.cursor < hand+w.size && ready+found < goal && writes < w.config.BgWriterMaxPages {
+		id := w.bufferAt(w.cursor)
+		w.cursor++
+		written, reusable := w.buffers.SyncOneBuffer(w.backend, id, bufmgr.ReusableOnly)
+		if written {
+			writes++
+		}
+		if reusable {
+			found++
+			if w.config.Freelist == settings.BgWriterFreelist {
+				w.buffers.Strategy.OfferBuffer(w.backend.Task, id)
+			}
+		}
+	}
+	if found > 0 {
+		smooth(&w.density, float64(w.cursor-start)/float64(found))
+	}
+}

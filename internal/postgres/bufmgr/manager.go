@@ -1,0 +1,117 @@
+// Package bufmgr is bufmgr.c: finding, loading, pinning, locking and writing shared buffers.
+package bufmgr
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/policies"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Files is the operating system's side of I/O.
+type Files interface {
+	Read(t *cpu.Task, page uint64)
+	Write(t *cpu.Task, page uint64)
+}
+
+// Manager is the buffer manager of one server.
+type Manager struct {
+	Pool     *buffer.Pool
+	Table    *buffer.Table
+	Strategy *policies.Strategy
+	// Traffic is each relation's accesses, by its number.
+	Traffic []Traffic
+	// Trace, if set, is told of each access.
+	Trace func(buffer.Tag)
+
+	config  *settings.Postgres
+	files   Files
+	global  *lock.LWLocks // BufMgrLock, in the designs that have it
+	mapping *lock.LWLocks
+	content *lock.LWLocks
+	lists   *relationLists // nil without that proposal
+	// blocks is the pages' own memory, which misses the CPU's caches.
+	blocks     *cache.Bulk
+	blockStall cpu.Activity
+	bufferIO
+	writing
+}
+
+// Traffic counts accesses as pg_statio does.
+type Traffic struct{ Hits, Reads int64 }
+
+// New returns a buffer manager with an empty pool. Its tags' relation numbers are below relations.
+func New(s *shmem.Shmem, files Files, relations int) *Manager {
+	config := s.Config
+	m := &Manager{config: config, files: files, Traffic: make([]Traffic, relations)}
+	m.Pool = buffer.NewPool(s.System, config, &s.State)
+	m.Table = buffer.NewTable(m.Pool, s.System, &s.State)
+	env := &policies.Env{Pool: m.Pool, Config: config, Locks: s.System, State: &s.State}
+	if config.BufferMapping == settings.GlobalLock {
+		m.global = s.NamedLock("BufMgrLock", shmem.BufFreelistLock)
+	} else {
+		env.StrategyLock = s.NamedLock("BufFreelistLock", shmem.BufFreelistLock)
+		m.mapping = s.PartitionLocks("BufferMapping", config.NumBufferPartitions)
+	}
+	m.Strategy = policies.NewStrategy(env)
+
+	// Until 9.6 each buffer has two consecutive slots of an LWLock array.
+	size, slot := m.Pool.Size(), config.LWLockSize
+	ioLines := s.Memory.NewArray("BufferIO", size, 2*slot)
+	contentLines := ioLines.View("BufferContent", slot, 2*slot)
+	if config.ContentLockInHeader {
+		ioLines, contentLines = ioLines.View("BufferIO", 0, ioLockSize), m.Pool.Lines
+	}
+	m.content = s.NewLWLocks("BufferContent", size, contentLines)
+	m.initIO(s, ioLines)
+	m.initWriting(s)
+	m.blocks = s.Memory.NewBulk(config.SharedBuffers.Bytes())
+	m.blockStall = s.Machine.Activity("Stall:BufferBlocks")
+	if config.RelationLists {
+		m.lists = newRelationLists(s, relations)
+	}
+	return m
+}
+
+func (m *Manager) partitionOf(tag buffer.Tag) int {
+	return int(tag.Hash()) & (m.config.NumBufferPartitions - 1)
+}
+
+// LockBuffer queues taking a pinned buffer's content lock. Sync before looking at the page.
+func (m *Manager) LockBuffer(b *Backend, id buffer.ID, mode lock.Mode) {
+	m.content.QueueAcquire(b.Task, int(id), mode)
+}
+
+// UnlockBuffer queues releasing a content lock.
+func (m *Manager) UnlockBuffer(b *Backend, id buffer.ID) { m.content.Release(b.Task, int(id)) }
+
+// ConditionalLockBufferForCleanup takes a content lock exclusively if that
+// needs no wait and b has the only pin.
+func (m *Manager) ConditionalLockBufferForCleanup(b *Backend, id buffer.ID) bool {
+	if b.pinOf(id).count > 1 || !m.content.TryAcquire(b.Task, int(id), lock.Exclusive) {
+		return false
+	}
+	alone := m.Pool.Lock(b.Task, id).Pins == 1
+	m.Pool.Unlock(b.Task, id)
+	if !alone {
+		m.UnlockBuffer(b, id)
+	}
+	return alone
+}
+
+// Examine queues work on a pinned page that reads some of its cache lines. They
+// come from memory unless the page has been used or loaded just now.
+func (m *Manager) Examine(b *Backend, id buffer.ID, work sim.Time, lines int) {
+	if b.Untimed {
+		return
+	}
+	b.Compute(work)
+	if pin := b.pinOf(id); !pin.cached {
+		pin.cached = true
+		b.Delay(sim.Time(lines)*m.blocks.Latency(b.Task, int(id)), m.blockStall)
+	}
+}

@@ -1,0 +1,112 @@
+package bufmgr
+
+import (
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/policies"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Backend is a process that uses buffers. It counts its own pins, so that only
+// its first pin and last unpin of a buffer touch the shared header.
+type Backend struct {
+	policies.Backend
+	// Writes, if set, counts the pages that this process writes.
+	Writes *int64
+	// Checkpoints marks the process that syncs files, which need not ask itself to.
+	Checkpoints bool
+	pins        []privatePin
+}
+
+type privatePin struct {
+	id     buffer.ID
+	count  int32
+	use    buffer.Use
+	cached bool // the page is in the CPU's caches
+}
+
+// pinWork is the private bookkeeping of a pin or an unpin. It is an estimate.
+const pinWork = 10 * sim.Nanosecond
+
+// NewBackend returns the buffer manager's state for a task.
+func NewBackend(t *cpu.Task) *Backend { return &Backend{Backend: policies.Backend{Task: t}} }
+
+// Pins returns how many buffers b has pinned.
+func (b *Backend) Pins() int { return len(b.pins) }
+
+func (b *Backend) findPin(id buffer.ID) *privatePin {
+	for i := range b.pins {
+		if b.pins[i].id == id {
+			return &b.pins[i]
+		}
+	}
+	return nil
+}
+
+func (b *Backend) pinOf(id buffer.ID) *privatePin {
+	pin := b.findPin(id)
+	if pin == nil {
+		sim.Fail("%s used buffer %d without a pin", b.Name, id)
+	}
+	return pin
+}
+
+// pinBuffer queues PinBuffer.
+func (m *Manager) pinBuffer(b *Backend, id buffer.ID, use buffer.Use, cached bool) {
+	b.Compute(pinWork)
+	if pin := b.findPin(id); pin != nil {
+		pin.count++
+		return
+	}
+	b.pins = append(b.pins, privatePin{id, 1, use, cached})
+	m.Pool.Pin(b.Task, id, use)
+}
+
+// notePin records a pin that b has already counted in the header.
+func (b *Backend) notePin(id buffer.ID) {
+	b.pins = append(b.pins, privatePin{id, 1, buffer.Internal, true})
+}
+
+// dropPin removes one of b's pins, and reports whether it was the last.
+func (b *Backend) dropPin(id buffer.ID) (use buffer.Use, last bool) {
+	b.Compute(pinWork)
+	pin := b.pinOf(id)
+	if pin.count--; pin.count > 0 {
+		return pin.use, false
+	}
+	use = pin.use
+	*pin, b.pins = b.pins[len(b.pins)-1], b.pins[:len(b.pins)-1]
+	return use, true
+}
+
+// unpinBuffer queues UnpinBuffer. In a design with BufMgrLock, the caller holds that.
+func (m *Manager) unpinBuffer(b *Backend, id buffer.ID) {
+	if use, last := b.dropPin(id); last {
+		m.Pool.Unpin(b.Task, id, use)
+	}
+}
+
+// ReleaseBuffer queues dropping one pin.
+func (m *Manager) ReleaseBuffer(b *Backend, id buffer.ID) {
+	if use, last := b.dropPin(id); last {
+		m.lockPool(b)
+		m.Pool.Unpin(b.Task, id, use)
+		m.unlockPool(b)
+	}
+}
+
+// UnlockReleaseBuffer queues releasing the content lock and one pin.
+func (m *Manager) UnlockReleaseBuffer(b *Backend, id buffer.ID) {
+	if m.config.BufferPins != settings.CASSubtractPins || m.global != nil {
+		m.UnlockBuffer(b, id)
+		m.ReleaseBuffer(b, id)
+		return
+	}
+	// The lock and the pin count share a word, so one subtraction releases both.
+	use, last := b.dropPin(id)
+	m.UnlockBuffer(b, id)
+	if last {
+		m.Pool.UnpinWithLast(b.Task, id, use)
+	}
+}

@@ -1,0 +1,53 @@
+package bufmgr
+
+import "github.com/bufsim/bufsim/model/buffer"
+
+// Ring is a BufferAccessStrategy: a few buffers that a large scan reuses, so
+// that it does not empty the pool. A nil *Ring is ordinary access.
+type Ring struct {
+	buffers []buffer.ID
+	current int
+}
+
+// Reset empties the ring, and gives it a size.
+func (r *Ring) Reset(size int) {
+	r.buffers, r.current = r.buffers[:0], 0
+	for range size {
+		r.buffers = append(r.buffers, buffer.None)
+	}
+}
+
+func (r *Ring) use() buffer.Use {
+	if r == nil {
+		return buffer.Normal
+	}
+	return buffer.Bulk
+}
+
+func (r *Ring) remember(id buffer.ID) {
+	if r != nil {
+		r.buffers[r.current] = id
+	}
+}
+
+// fromRing is GetBufferFromRing: it pins the ring's next buffer, unless someone else has used that.
+func (m *Manager) fromRing(b *Backend, r *Ring) buffer.ID {
+	if r == nil {
+		return buffer.None
+	}
+	r.current = (r.current + 1) % len(r.buffers)
+	id := r.buffers[r.current]
+	if id == buffer.None {
+		return id
+	}
+	h := m.Pool.Lock(b.Task, id)
+	free := h.Pins == 0 && h.Usage <= 1
+	if free {
+		h.Pins++
+	}
+	m.Pool.Unlock(b.Task, id)
+	if !free {
+		return buffer.None
+	}
+	return id
+}

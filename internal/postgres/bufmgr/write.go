@@ -1,0 +1,129 @@
+package bufmgr
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// LSN is a position in the write-ahead log.
+type LSN = int64
+
+// Log is the write-ahead log, which must be flushed before the pages that it describes are written.
+type Log interface {
+	Flush(t *cpu.Task, upTo LSN)
+	Flushed(upTo LSN) bool
+}
+
+type writing struct {
+	log         Log
+	lsns        []LSN // of each buffer's page; empty without a log
+	fsyncQueue  *lock.LWLocks
+	descriptors *cache.Bulk
+}
+
+// fsyncRequestWork is adding a request to the checkpointer's queue. It is an estimate.
+const fsyncRequestWork = 30 * sim.Nanosecond
+
+func (m *Manager) initWriting(s *shmem.Shmem) {
+	m.fsyncQueue = s.NamedLock("CheckpointerComm", shmem.CheckpointerCommLock)
+	m.descriptors = s.Memory.NewBulk(settings.Bytes(m.Pool.Size()) * m.config.DescriptorSize)
+	sim.KeepSlice(&s.State, &m.lsns)
+}
+
+// UseLog makes writes obey a log. Only a server that changes pages needs one.
+func (m *Manager) UseLog(log Log) { m.log, m.lsns = log, make([]LSN, m.Pool.Size()) }
+
+// MarkBufferDirty queues marking a page, which b has locked, as changed.
+func (m *Manager) MarkBufferDirty(b *Backend, id buffer.ID) {
+	b.pinOf(id)
+	m.lockPool(b)
+	m.Pool.SetFlags(b.Task, id, buffer.Dirty|buffer.JustDirtied)
+	m.unlockPool(b)
+}
+
+// MarkBufferDirtyHint is MarkBufferDirty that costs nothing if the page is marked already.
+// It reports whether the page was clean.
+func (m *Manager) MarkBufferDirtyHint(b *Backend, id buffer.ID) bool {
+	const marked = buffer.Dirty | buffer.JustDirtied
+	flags := m.Pool.Header(b.Task, id).Flags
+	if flags&marked != marked {
+		m.MarkBufferDirty(b, id)
+	}
+	return flags&buffer.Dirty == 0
+}
+
+// SetLSN is PageSetLSN, for a page that b has locked.
+func (m *Manager) SetLSN(b *Backend, id buffer.ID, lsn LSN) {
+	b.Sync()
+	m.lsns[id] = lsn
+}
+
+func (m *Manager) needsWALFlush(id buffer.ID) bool { return m.log != nil && !m.log.Flushed(m.lsns[id]) }
+
+// flushBuffer writes a page that b has pinned and locked, unless someone else does first.
+func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {
+	if !m.startBufferIO(b, id, writingOut) {
+		return
+	}
+	if m.log != nil {
+		m.log.Flush(b.Task, m.lsns[id])
+		if b.Sync(); m.needsWALFlush(id) && m.Pool.Headers()[id].Flags&buffer.JustDirtied == 0 {
+			sim.Fail("%s wrote buffer %d before its WAL", b.Name, id)
+		}
+	}
+	m.files.Write(b.Task, uint64(m.Pool.Headers()[id].Tag))
+	if !b.Checkpoints {
+		m.fsyncQueue.Hold(b.Task, 0, lock.Exclusive, fsyncRequestWork)
+	}
+	if b.Writes != nil {
+		*b.Writes++
+	}
+	m.terminateBufferIO(b, id, writingOut)
+}
+
+// evict takes a buffer's page from it, and gives it another or NoTag.
+func (m *Manager) evict(id buffer.ID, tag buffer.Tag) {
+	if h := &m.Pool.Headers()[id]; h.Flags&(buffer.Dirty|buffer.IOInProgress) != 0 || h.Pins > 1 && h.Tag != buffer.NoTag {
+		sim.Fail("buffer %d was evicted while dirty or in use", id)
+	}
+	m.Table.Retag(id, tag)
+	if m.log != nil {
+		m.lsns[id] = 0
+	}
+}
+
+// Wanted says which dirty buffers SyncOneBuffer writes.
+type Wanted int
+
+// The choices.
+const (
+	AnyDirty        Wanted = iota
+	ReusableOnly           // those that the clock would take
+	CheckpointsOnly        // those marked CheckpointNeeded
+)
+
+// SyncOneBuffer writes a buffer if it is dirty and wanted, and reports whether the clock would take it.
+func (m *Manager) SyncOneBuffer(b *Backend, id buffer.ID, wanted Wanted) (written, reusable bool) {
+	m.lockPool(b)
+	h := m.Pool.Lock(b.Task, id)
+	reusable = h.Reusable()
+	written = h.Flags&(buffer.Valid|buffer.Dirty) == buffer.Valid|buffer.Dirty &&
+		(wanted != ReusableOnly || reusable) && (wanted != CheckpointsOnly || h.Flags&buffer.CheckpointNeeded != 0)
+	if written {
+		h.Pins++
+	}
+	m.Pool.Unlock(b.Task, id)
+	m.unlockPool(b)
+	if written {
+		b.notePin(id)
+		m.LockBuffer(b, id, lock.Shared)
+		m.flushBuffer(b, id)
+		m.UnlockReleaseBuffer(b, id)
+	}
+	return written, reusable
+}

@@ -1,0 +1,144 @@
+// Package procarray is procarray.c and sinval.c: the shared work of taking
+// snapshots and of checking for invalidation messages.
+package procarray
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// ProcArray is what each backend shows the others about its transaction.
+type ProcArray struct {
+	config   *settings.Transactions
+	backends int
+
+	lock, xidGenLock, sinvalLock *lock.LWLocks
+	messageLock                  *lock.Spinlocks
+	// entries has each backend's xid and, until 14, its xmin.
+	entries   *cache.Array
+	variables *cache.Array // the next and the latest completed xid
+	entryWork sim.Time
+
+	completions int64
+	scannedAt   []int64 // completions at each backend's last scan
+
+	scan, complete cpu.Action
+}
+
+// layouts has the size of what a snapshot reads for each backend, and an estimate of the work on it.
+var layouts = map[settings.Snapshots]struct {
+	size settings.Bytes
+	work sim.Time
+}{
+	settings.ScanPGPROC: {256, 3 * sim.Nanosecond},
+	settings.ScanPGXACT: {12, 2 * sim.Nanosecond},
+	settings.ScanDense:  {4, 7 * sim.Nanosecond / 10},
+}
+
+// shortWork is a few loads and stores under a lock.
+const shortWork = 10 * sim.Nanosecond
+
+// New returns the process array of a server.
+func New(s *shmem.Shmem) *ProcArray {
+	config := &s.Config.Transactions
+	layout := layouts[config.Snapshots]
+	p := &ProcArray{
+		config: config, backends: s.Backends, entryWork: layout.work,
+		xidGenLock:  s.NamedLock("XidGen", shmem.XidGenLock),
+		entries:     s.Memory.NewArray("ProcArrayEntries", s.Backends, min(layout.size, s.Machine.Spec.LineSize)),
+		variables:   s.Memory.NewArray("TransamVariables", 1, 64),
+		messageLock: s.NewSpinlocks("SInvalMessages", 1, s.Memory.NewArray("SInvalMessages", 1, 64)),
+		completions: 1, scannedAt: make([]int64, s.Backends),
+	}
+	if config.SnapshotSInvalLock {
+		p.lock = s.NamedLock("SInval", shmem.ProcArrayLock)
+		p.sinvalLock = p.lock
+	} else {
+		p.lock = s.NamedLock("ProcArray", shmem.ProcArrayLock)
+		p.sinvalLock = s.NamedLock("SInvalRead", shmem.SInvalReadLock)
+	}
+	p.scan = p.scanEntries
+	p.complete = func(*cpu.Task, int, int) { p.completions++ }
+	return p
+}
+
+// GetSnapshotData queues taking a snapshot. first says that it is the transaction's first.
+func (p *ProcArray) GetSnapshotData(t *cpu.Task, first bool) {
+	if t.Untimed {
+		return
+	}
+	mode := lock.Shared
+	if first && p.config.SnapshotExclusive {
+		mode = lock.Exclusive
+	}
+	p.lock.QueueAcquire(t, 0, mode)
+	if !p.config.LazyXids {
+		p.xidGenLock.Hold(t, 0, lock.Shared, shortWork)
+	}
+	t.Do(p.scan, 0, 0)
+	if first || p.config.LazyXids {
+		p.storeXmin(t)
+	}
+	t.Compute(shortWork)
+	p.lock.Release(t, 0)
+}
+
+func (p *ProcArray) scanEntries(t *cpu.Task, _, _ int) {
+	p.variables.Scan(t, 1)
+	if p.config.SnapshotReuse && p.scannedAt[t.ID] == p.completions {
+		return
+	}
+	p.scannedAt[t.ID] = p.completions
+	p.entries.Scan(t, p.backends)
+	t.Stall(t.TimeFor(sim.Time(p.backends)*p.entryWork), cpu.Computing)
+}
+
+// ReleaseSnapshot queues clearing the backend's xmin, as it has no snapshot left.
+func (p *ProcArray) ReleaseSnapshot(t *cpu.Task) {
+	if p.config.LazyXids {
+		p.storeXmin(t)
+	}
+}
+
+// storeXmin takes a line from every core that has scanned it, unless xmin lives elsewhere.
+func (p *ProcArray) storeXmin(t *cpu.Task) {
+	if p.config.Snapshots != settings.ScanDense {
+		p.entries.Touch(t, t.ID, cache.Store)
+	}
+}
+
+// GetNewTransactionID queues drawing an xid and publishing it.
+func (p *ProcArray) GetNewTransactionID(t *cpu.Task) {
+	p.xidGenLock.QueueAcquire(t, 0, lock.Exclusive)
+	t.Compute(shortWork)
+	p.variables.Touch(t, 0, cache.Store)
+	p.entries.Touch(t, t.ID, cache.Store)
+	p.xidGenLock.Release(t, 0)
+}
+
+// EndTransaction queues ProcArrayEndTransaction for a transaction that has an xid.
+func (p *ProcArray) EndTransaction(t *cpu.Task) {
+	p.lock.QueueAcquire(t, 0, lock.Exclusive)
+	t.Compute(shortWork)
+	p.entries.Touch(t, t.ID, cache.Store)
+	p.variables.Touch(t, 0, cache.Store)
+	t.Do(p.complete, 0, 0)
+	p.lock.Release(t, 0)
+}
+
+// AcceptInvalidationMessages queues finding that there are none.
+func (p *ProcArray) AcceptInvalidationMessages(t *cpu.Task) {
+	if t.Untimed || p.config.Invalidation == settings.InvalidationFlag {
+		return
+	}
+	p.sinvalLock.QueueAcquire(t, 0, lock.Shared)
+	if p.config.Invalidation == settings.InvalidationSpinlock {
+		p.messageLock.Hold(t, 0, shortWork/2)
+	}
+	t.Compute(shortWork)
+	p.sinvalLock.Release(t, 0)
+}

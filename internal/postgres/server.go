@@ -1,0 +1,72 @@
+// Package postgres puts a server together from its parts, and runs statements on it.
+package postgres
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/access"
+	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
+	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
+	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
+	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/storage"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Server is one PostgreSQL instance with its database.
+type Server struct {
+	*shmem.Shmem
+	Catalog  *access.Catalog
+	Storage  *storage.Storage
+	Buffers  *bufmgr.Manager
+	Sessions []*Session
+	// Processes are the auxiliary processes.
+	Processes []*shmem.Process
+	// Pacemaker is the process whose rounds throughput depends on, if any.
+	Pacemaker *shmem.Process
+
+	methods      *access.Methods
+	procs        *procarray.ProcArray
+	locks        *lockmgr.Manager
+	transactions uint32
+}
+
+// NewServer returns a server that has just started, with a session for each
+// client. The machine must have no tasks yet.
+func NewServer(machine *cpu.Machine, point settings.Point) *Server {
+	s := &Server{Shmem: shmem.New(machine, &point.Postgres, point.Clients), Catalog: access.NewCatalog(&point.Workload)}
+	for range point.Clients {
+		s.Sessions = append(s.Sessions, s.newSession())
+	}
+	s.Storage = storage.New(machine, &s.State, point)
+	for _, r := range s.Catalog.Relations {
+		s.Storage.Create(r.Number, r.Pages)
+	}
+	relations := len(s.Catalog.Relations)
+	s.Buffers = bufmgr.New(s.Shmem, s.Storage, relations)
+	s.methods = &access.Methods{Buffers: s.Buffers, Config: s.Config}
+	s.procs = procarray.New(s.Shmem)
+	s.locks = lockmgr.New(s.Shmem, relations)
+	sim.Keep(&s.State, &s.transactions)
+
+	writer, reclaimer := bgwriter.Start(s.Shmem, s.Buffers)
+	for _, p := range []*shmem.Process{writer, reclaimer} {
+		if p != nil {
+			s.Processes = append(s.Processes, p)
+		}
+	}
+	if s.Config.Freelist == settings.BgWriterFreelist || s.Config.BgWriterScan == settings.WholePoolScan {
+		s.Pacemaker = writer
+	}
+	return s
+}
+
+// Prewarm reads every relation into the pool, untimed.
+func (s *Server) Prewarm() {
+	for _, r := range s.Catalog.Relations {
+		s.transactions++
+		s.Sessions[0].Transaction = s.transactions
+		s.methods.Prewarm(s.Sessions[0].Backend, r)
+	}
+}

@@ -1,0 +1,186 @@
+package simulation
+
+import (
+	"math"
+
+	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// batch is a stretch of a run.
+type batch struct {
+	transactions float64
+	length       sim.Time
+}
+
+func (b batch) rate() float64 { return b.transactions / b.length.Seconds() }
+
+func (b batch) plus(other batch) batch {
+	return batch{b.transactions + other.transactions, b.length + other.length}
+}
+
+func joined(batches []batch) (all batch) {
+	for _, b := range batches {
+		all = all.plus(b)
+	}
+	return all
+}
+
+func rates(batches []batch) []float64 {
+	values := make([]float64, len(batches))
+	for i, b := range batches {
+		values[i] = b.rate()
+	}
+	return values
+}
+
+// during returns the batch that f runs.
+func (w *World) during(f func()) batch {
+	completed, start := w.Driver.Completed, w.Machine.Now()
+	f()
+	return batch{float64(w.Driver.Completed - completed), w.Machine.Now() - start}
+}
+
+// measure runs one repeat, and adds it to the tally.
+func (w *World) measure(total *tally, repeat int, o Observer) {
+	call := func(f func(*World)) {
+		if f != nil {
+			f(w)
+		}
+	}
+	call(o.Built)
+	w.start()
+	transient := w.Point.Run.Duration > 0
+	var rate float64
+	if !transient && w.Point.Run.Start == settings.Steady {
+		rate = w.leadIn()
+		if pacemaker := w.Server.Pacemaker; pacemaker != nil {
+			// Its estimates need some rounds at the real rate.
+			w.skip(settlingRounds*w.Server.Config.BgWriterDelay, rate)
+			w.runRounds(1)
+		}
+	} else if !transient {
+		rate = w.leadIn()
+	}
+
+	newTally().add(w, nil) // drops what has been counted so far
+	call(o.Measuring)
+	var batches []batch
+	if transient {
+		batches = w.runDuration()
+	} else {
+		batches = w.runUntilPrecise(rate)
+	}
+	call(o.Done)
+	total.add(w, batches)
+}
+
+const (
+	settlingRounds = 4
+	// A spinner sleeps for a millisecond or more with its locks held, and
+	// convoys then form and dissolve over tens of milliseconds.
+	convoyTime = 20 * sim.Millisecond
+	minLeadIn  = 2 * sim.Millisecond
+	minBatches = 8
+)
+
+// leadIn runs until the clients have fallen out of step and queues have formed, and returns the rate.
+func (w *World) leadIn() float64 {
+	run := w.Point.Run
+	each := max(3*int64(w.Point.Clients), run.MinTransactions/int64(10*run.Repeats), 1)
+	complete := func() {
+		target, notBefore := w.Driver.Completed+each, w.Machine.Now()+minLeadIn/2
+		w.runUntil(forever, often, func() bool { return w.Driver.Completed >= target && w.Machine.Now() >= notBefore })
+	}
+	complete()
+	last := w.during(complete)
+	if w.spinSleeps() > 0 {
+		last = last.plus(w.during(func() { w.runFor(convoyTime) }))
+	}
+	return last.rate()
+}
+
+func (w *World) spinSleeps() (sleeps int64) {
+	for _, class := range w.Server.Classes() {
+		sleeps += class.SpinSleeps
+	}
+	return sleeps
+}
+
+// runRounds runs until the pacemaker has ended so many rounds.
+func (w *World) runRounds(rounds int) {
+	pacemaker := w.Server.Pacemaker
+	pacemaker.AfterRound = func() {
+		if rounds--; rounds == 0 {
+			w.Machine.Stop()
+		}
+	}
+	w.runUntil(forever, seldom, func() bool { return rounds <= 0 })
+	pacemaker.AfterRound = nil
+}
+
+// runUntilPrecise runs batches until their means have settled, or the steps
+// are used up. Batches double in length as the run goes on, so that they stay
+// longer than the system's memory. With a pacemaker they are whole rounds.
+func (w *World) runUntilPrecise(rate float64) (batches []batch) {
+	run := w.Point.Run
+	repeats := float64(run.Repeats)
+	wanted := float64(run.MinTransactions) / repeats
+	// Each batch must be long enough for every client to finish something.
+	length := max(sim.Second.Times(max(wanted/minBatches, float64(w.Point.Clients))/rate), sim.Microsecond)
+	least, rounds := minBatches, 1
+	if w.Server.Pacemaker != nil {
+		least = 2
+	}
+	lastStep := w.Machine.Steps() + run.MaxSteps/int64(run.Repeats)
+	for {
+		batches = append(batches, w.during(func() {
+			if w.Server.Pacemaker != nil {
+				w.runRounds(rounds)
+			} else {
+				w.runFor(length)
+			}
+		}))
+		if len(batches) == 2*minBatches {
+			for i := range minBatches {
+				batches[i] = batches[2*i].plus(batches[2*i+1])
+			}
+			batches, length, rounds = batches[:minBatches], 2*length, 2*rounds
+		}
+		all := joined(batches)
+		if len(batches) < least || all.transactions < wanted {
+			continue
+		}
+		// The interval that all repeats would give if they were like this one, with a margin.
+		n := len(batches) * run.Repeats
+		spread := exact.StudentT95(max(n-run.Repeats, 1)) * math.Sqrt(exact.Variance(rates(batches))/float64(n))
+		settled := spread <= 0.8*run.Precision*all.rate() && (all.length >= 3*convoyTime || w.spinSleeps() == 0)
+		if settled || w.Machine.Steps() >= lastStep || w.Machine.Now() > sim.Horizon/4 {
+			return batches
+		}
+	}
+}
+
+// runDuration measures exactly run.duration. If that would take more than the
+// allowed steps, it times a few windows and skips between them.
+func (w *World) runDuration() (batches []batch) {
+	const windows = 12
+	run, server := w.Point.Run, w.Server
+	start, steps := server.Now(), run.MaxSteps/int64(run.Repeats)/windows
+	for i := range sim.Time(windows) {
+		end := start + run.Duration*(i+1)/windows
+		lastStep := w.Machine.Steps() + steps
+		timed := w.during(func() {
+			w.runUntil(w.Machine.Now()+end-server.Now(), often, func() bool { return w.Machine.Steps() >= lastStep })
+		})
+		if left := end - server.Now(); left > 0 && timed.transactions > 0 {
+			w.skip(left, timed.rate())
+			timed = timed.plus(batch{float64(timed.rate() * left.Seconds()), left})
+		}
+		if timed.length > 0 {
+			batches = append(batches, timed)
+		}
+	}
+	return batches
+}

@@ -1,0 +1,173 @@
+package simulation
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/workload"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// tally adds up the repeats of a point.
+type tally struct {
+	repeats        [][]batch
+	timed, untimed int64 // transactions
+	steps          int64
+	times          map[string]sim.Time
+	counts         map[string]int64
+	fromFreelist   int64
+	latencies      workload.Histogram
+	relations      []relationTally
+}
+
+type relationTally struct {
+	name        string
+	hits, reads int64
+	usage       []int64
+}
+
+func newTally() *tally {
+	t := &tally{times: map[string]sim.Time{}, counts: map[string]int64{}}
+	for _, always := range []string{"wal_records", "wal_bytes", "clog_accesses", "clog_reads"} {
+		t.counts[always] = 0
+	}
+	return t
+}
+
+// add takes what a world has counted, which then counts from zero again.
+func (t *tally) add(w *World, batches []batch) {
+	server, strategy := w.Server, w.Server.Buffers.Strategy
+	t.repeats = append(t.repeats, batches)
+	t.timed += w.Driver.Completed - w.counted
+	t.untimed += w.untimed
+	t.steps += w.Machine.Steps() - w.countedSteps
+	w.counted, w.untimed, w.countedSteps = w.Driver.Completed, 0, w.Machine.Steps()
+	for name, spent := range w.Machine.TakeTimes() {
+		t.times[name] += spent
+	}
+	for name, count := range server.TakeCounts() {
+		t.counts[name] += count
+	}
+	t.counts["buffer_allocs"] += strategy.Allocations
+	t.counts["clock_ticks"] += strategy.Ticks() - w.countedTicks
+	t.counts["disk_reads"] += server.Storage.DiskReads
+	t.fromFreelist += strategy.FromFreelist
+	strategy.Allocations, strategy.FromFreelist, w.countedTicks, server.Storage.DiskReads = 0, 0, strategy.Ticks(), 0
+	t.counts["spin_sleeps"] += w.spinSleeps() - w.countedSleeps
+	w.countedSleeps = w.spinSleeps()
+	t.latencies.Merge(&w.Driver.Latencies)
+	w.Driver.Latencies = workload.Histogram{}
+
+	for i, traffic := range server.Buffers.Traffic {
+		if i == len(t.relations) {
+			usage := make([]int64, max(server.Config.MaxUsageCount, 5)+1)
+			t.relations = append(t.relations, relationTally{name: server.Catalog.Relations[i].Name, usage: usage})
+		}
+		t.relations[i].hits += traffic.Hits
+		t.relations[i].reads += traffic.Reads
+	}
+	clear(server.Buffers.Traffic)
+	if batches == nil {
+		return
+	}
+	for _, h := range server.Buffers.Pool.Headers() {
+		if h.Tag != buffer.NoTag {
+			t.relations[h.Tag.Relation()].usage[h.Usage]++
+		}
+	}
+}
+
+func (t *tally) figures(p settings.Point) results.Figures {
+	f := results.Figures{
+		Transactions: t.timed, Steps: t.steps, Warnings: []string{},
+		Time: t.shares(), PerTxn: map[string]float64{}, Relations: map[string]results.Relation{},
+	}
+	for _, batches := range t.repeats {
+		f.Repeats = append(f.Repeats, joined(batches).rate())
+	}
+	f.Throughput = exact.Mean(f.Repeats)
+	half := t.halfInterval(f.Repeats, p.Run.Duration > 0)
+	f.CI95 = [2]float64{max(f.Throughput-half, 0), f.Throughput + half}
+	if f.Converged = half <= p.Run.Precision*f.Throughput || p.Run.Duration > 0; !f.Converged {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("did not settle: the interval is ±%.1f%%, not ±%.1f%%; raise run.repeats or run.max_steps",
+			100*half/f.Throughput, 100*p.Run.Precision))
+	}
+	f.LimitedBy = limitedBy(f.Time)
+
+	ms := func(time sim.Time) float64 { return float64(time) / float64(sim.Millisecond) }
+	l := &t.latencies
+	f.LatencyMS = results.Latency{Mean: ms(l.Mean()), P50: ms(l.Percentile(50)), P90: ms(l.Percentile(90)), P99: ms(l.Percentile(99))}
+	transactions := t.timed + t.untimed
+	for name, count := range t.counts {
+		f.PerTxn[name] = ratio(count, transactions)
+	}
+	f.FreelistShare = ratio(t.fromFreelist, t.counts["buffer_allocs"])
+	for _, r := range t.relations {
+		relation := results.Relation{AccessesPerTxn: ratio(r.hits+r.reads, transactions), HitRatio: ratio(r.hits, r.hits+r.reads)}
+		for _, buffers := range r.usage {
+			relation.UsageCounts = append(relation.UsageCounts, ratio(buffers, int64(len(t.repeats))))
+		}
+		f.Relations[r.name] = relation
+	}
+	return f
+}
+
+func ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
+
+// halfInterval returns half the width of the 95% interval of the mean. It comes
+// from all repeats' batches, unless the repeats differ by clearly more than
+// their batches explain; then only the repeats count as independent.
+func (t *tally) halfInterval(means []float64, transient bool) float64 {
+	between := exact.HalfInterval95(means)
+	if transient {
+		return between // its batches differ by design
+	}
+	var within float64 // the variance of a repeat's mean, as its batches estimate it
+	var all []float64
+	for _, batches := range t.repeats {
+		within += exact.Variance(rates(batches)) / float64(len(batches)*len(t.repeats))
+		all = append(all, rates(batches)...)
+	}
+	pooled := exact.StudentT95(len(all)-len(means)) * math.Sqrt(max(within, exact.Variance(means))/float64(len(means)))
+	const clearly = 6 // about the 1% point of the F distribution for three repeats of eight batches
+	if exact.Variance(means) > clearly*within {
+		return max(between, pooled)
+	}
+	return pooled
+}
+
+func (t *tally) shares() map[string]float64 {
+	var sum float64
+	names := slices.Sorted(maps.Keys(t.times))
+	for _, name := range names {
+		sum += float64(max(t.times[name], 0))
+	}
+	shares := map[string]float64{}
+	for _, name := range names {
+		if t.times[name] > 0 {
+			shares[name] = float64(t.times[name]) / sum
+		}
+	}
+	return shares
+}
+
+// limitedBy names the largest wait, if it is a fair part of what backends
+// themselves do. Waiting for a CPU, or for the client, counts as "CPU".
+func limitedBy(shares map[string]float64) string {
+	const fairPart = 0.25 // of the time on the CPU
+	largest := "CPU"
+	most := float64(fairPart * shares["CPU"])
+	for _, name := range slices.Sorted(maps.Keys(shares)) {
+		if name != "CPU" && name != "RunQueue" && !strings.HasPrefix(name, "Client:") && shares[name] > most {
+			largest, most = name, shares[name]
+		}
+	}
+	return largest
+}

@@ -1,0 +1,160 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// warmState is a server's state after warming up. It is a pure function of
+// the settings in its key, so points may share it.
+type warmState struct {
+	key  string
+	size settings.Bytes
+
+	mutex sync.Mutex
+	// snapshots lie at evenly spaced phases of the clock's pass, since the cost of a victim swings along it.
+	snapshots []sim.Snapshot
+	// requests is a sample of the pages asked for, from which the OS cache's state is built.
+	requests []uint64
+}
+
+// keptWarm bounds the memory of the warm states that no point is using.
+const keptWarm = 600 * settings.MB
+
+func phases(p settings.Point) int { return min(p.Run.Repeats, 6) }
+
+// warmPoint returns p without what cannot matter to an untimed run of one
+// client, so that designs which differ only in their locks share a warm state.
+func warmPoint(p settings.Point) settings.Point {
+	setup := *p.Setup
+	setup.Workload.CPUPerTransaction, setup.Workload.ClientThreads, setup.Workload.Protocol = 0, 0, settings.Prepared
+	setup.Run = settings.Run{Seed: p.Run.Seed, Repeats: phases(p), Start: p.Run.Start, PrewarmPasses: p.Run.PrewarmPasses}
+	c := &setup.Postgres
+	c.Release, c.MaxConnections = "", 0
+	c.Locks = settings.Locks{LWLockSize: 128}
+	c.Buffers = settings.Buffers{
+		BufferMapping: settings.Partitioned, NumBufferPartitions: 1, HashFreelists: 1, BufferPins: settings.SpinlockPins,
+		MissProtocol: settings.BothPartitions, IOWait: settings.IOLock, DescriptorSize: 64,
+	}
+	c.ClockHand, c.SweepLocksHeader, c.BgWriter = settings.HandAtomic, true, settings.BgWriter{BgWriterScan: settings.NoScan}
+	if c.Freelist != settings.NoFreelist {
+		c.Freelist = settings.UnusedFreelist
+	}
+	c.Snapshots, c.SnapshotReuse, c.NumLockPartitions, c.FastPathSlots = settings.ScanDense, false, 1, 0
+	return settings.Point{Setup: &setup, Clients: 1}
+}
+
+func (s *Simulator) warmStateFor(ctx context.Context, p settings.Point) (*warmState, error) {
+	p = warmPoint(p)
+	key := fmt.Sprintf("%v %v %v", p.Postgres, p.Workload, p.Run)
+
+	s.mutex.Lock()
+	state := &warmState{key: key, size: settings.Bytes(phases(p)) * stateSize(p)}
+	if i := slices.IndexFunc(s.warm, func(w *warmState) bool { return w.key == key }); i >= 0 {
+		state = s.warm[i]
+		s.warm = slices.Delete(s.warm, i, i+1)
+	}
+	kept := settings.Bytes(0)
+	for i, other := range slices.Backward(s.warm) {
+		if kept += other.size + 8*sampledRequests; kept > keptWarm {
+			s.warm = slices.Delete(s.warm, 0, i+1)
+			break
+		}
+	}
+	s.warm = append(s.warm, state)
+	s.mutex.Unlock()
+
+	state.mutex.Lock()
+	defer state.mutex.Unlock()
+	if state.snapshots != nil {
+		return state, nil
+	}
+	w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("warm-up", 0))
+	return state, w.guard(func() { state.snapshots, state.requests = w.warmUp() })
+}
+
+// restore gives a new world the warm state of one of its repeats.
+func (state *warmState) restore(w *World, repeat int) {
+	server := w.Server
+	server.State.Restore(state.snapshots[repeat%len(state.snapshots)])
+	pool := func(yield func(uint64) bool) {
+		for _, h := range server.Buffers.Pool.Headers() {
+			if h.Tag != buffer.NoTag && !yield(uint64(h.Tag)) {
+				return
+			}
+		}
+	}
+	server.Storage.Fill(w.Point.Run.Start, pool, slices.Values(state.requests))
+}
+
+const (
+	// turnovers is how often the pool is replaced, after it has filled, before it counts as steady.
+	turnovers = 3
+	// Where misses are rare, warming stops after so many accesses for each buffer.
+	accessesPerBuffer = 80
+	minAccesses       = 500_000
+	sampledRequests   = 1 << 20
+)
+
+// warmUp runs untimed from an empty pool to the state in which the run starts.
+func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
+	server, run := w.Server, w.Point.Run
+	strategy, size := server.Buffers.Strategy, int64(server.Buffers.Pool.Size())
+	fits := w.Point.Workload.DataPages() <= settings.Pages(size)
+	passes := 0
+	if run.Start == settings.Prewarmed {
+		passes = run.PrewarmPasses
+	} else if run.Start == settings.Steady && fits {
+		passes = min(server.Config.MaxUsageCount, 5)
+	}
+	for range passes {
+		w.checkInterrupt()
+		server.Prewarm()
+	}
+	if run.Start != settings.Steady || fits {
+		return []sim.Snapshot{server.State.Save()}, nil
+	}
+
+	// runWhile reports whether the condition ended it, rather than the limit on accesses.
+	runWhile := func(accesses int64, condition func() bool) bool {
+		for limit := w.accesses() + accesses; condition(); w.Driver.RunUntimed(1 + size/1024) {
+			if w.checkInterrupt(); w.accesses() >= limit {
+				return false
+			}
+		}
+		return true
+	}
+	budget := max(accessesPerBuffer*size, minAccesses)
+	runWhile(budget, func() bool { return strategy.Allocations < max((1+turnovers)*size, minAccesses/10) })
+
+	server.Buffers.Trace = func(tag buffer.Tag) {
+		if len(requests) < sampledRequests {
+			requests = append(requests, uint64(tag))
+		}
+	}
+	progress := func() int64 { return strategy.Ticks() }
+	if strategy.Ticks() == 0 {
+		progress = func() int64 { return strategy.Allocations }
+	}
+	first := progress()
+	for phase := range int64(run.Repeats) {
+		runWhile(budget/8, func() bool { return progress() < first+phase*size/int64(run.Repeats) })
+		snapshots = append(snapshots, server.State.Save())
+	}
+	sample := min(4*int64(w.Point.Workload.DataPages()), sampledRequests)
+	runWhile(sample, func() bool { return int64(len(requests)) < sample })
+	return snapshots, requests
+}
+
+func (w *World) accesses() (n int64) {
+	for _, traffic := range w.Server.Buffers.Traffic {
+		n += traffic.Hits + traffic.Reads
+	}
+	return n
+}

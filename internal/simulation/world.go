@@ -1,0 +1,153 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/bufsim/bufsim/internal/postgres"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/workload"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// World is one repeat of a point: a machine, a server on it, and its clients.
+type World struct {
+	Point   settings.Point
+	Machine *cpu.Machine
+	Server  *postgres.Server
+	Driver  *workload.Driver
+
+	ctx context.Context
+	// untimed counts the transactions that skip has run.
+	untimed int64
+	// What the tally has taken already, of counts that never go back to zero.
+	counted, countedSteps, countedTicks, countedSleeps int64
+	// The last progress, to notice a stall.
+	progress      int64
+	progressAt    sim.Time
+	progressSteps int64
+}
+
+func newWorld(ctx context.Context, p settings.Point, seed sim.Seed) *World {
+	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx}
+	w.Server = postgres.NewServer(w.Machine, p)
+	w.Driver = workload.NewDriver(w.Server, p, seed)
+	return w
+}
+
+// guard runs f, and then frees the world. A fault in f becomes an error that says who waits for whom.
+func (w *World) guard(f func()) error {
+	defer w.Machine.Close()
+	err := sim.Catch(f)
+	switch {
+	case err == nil:
+		return nil
+	case w.ctx.Err() != nil:
+		return w.ctx.Err()
+	}
+	return fmt.Errorf("at %v of simulated time: %w%s", w.Machine.Now(), err, w.waits())
+}
+
+func (w *World) waits() string {
+	const most = 8
+	var lines []string
+	for _, t := range w.Machine.Tasks() {
+		class, index, holder := w.Server.Awaited(t)
+		if class == nil {
+			continue
+		}
+		line := fmt.Sprintf("\n  %s waits for %s %d", t.Name, class.Name, index)
+		if holder != nil {
+			line += fmt.Sprintf(", held by %s, which is in %s", holder.Name, w.Machine.ActivityName(holder.Activity()))
+		}
+		lines = append(lines, line)
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("\n  and %d more", len(lines)-most))
+	}
+	return strings.Join(lines, "")
+}
+
+func (w *World) start() {
+	w.Driver.Start()
+	for _, p := range w.Server.Processes {
+		p.Start()
+	}
+}
+
+func (w *World) checkInterrupt() {
+	if w.ctx.Err() != nil {
+		sim.Fail("interrupted")
+	}
+}
+
+// A run that finishes no transaction for this long is taken to have stalled.
+const (
+	stallTime  = 30 * sim.Minute
+	stallSteps = 1_000_000_000
+)
+
+// runUntil runs the timed simulation until a time, or until done, which it asks now and then.
+func (w *World) runUntil(end sim.Time, stepsBetweenChecks int64, done func() bool) {
+	m := w.Machine
+	for m.Now() < end && (done == nil || !done()) {
+		w.checkInterrupt()
+		m.Run(min(end, m.Now()+sim.Second), stepsBetweenChecks)
+		switch {
+		case m.Now() >= sim.Horizon:
+			sim.Fail("the run needs more than %v of simulated time", sim.Horizon)
+		case w.Driver.Completed != w.progress:
+			w.progress, w.progressAt, w.progressSteps = w.Driver.Completed, m.Now(), m.Steps()
+		case m.Now()-w.progressAt > stallTime || m.Steps()-w.progressSteps > stallSteps:
+			sim.Fail("stalled: no transaction has ended since %v", w.progressAt)
+		}
+	}
+}
+
+// How many steps pass between looks at a condition, or only at interrupts.
+const (
+	often  = 200
+	seldom = 1 << 20
+)
+
+const forever = sim.Horizon + 1
+
+func (w *World) runFor(length sim.Time) { w.runUntil(w.Machine.Now()+length, seldom, nil) }
+
+// skip lets a long time pass cheaply. It stops the clients between
+// transactions, runs as many untimed as they would finish at a rate, with the
+// background processes' rounds among them, and lets them go on.
+func (w *World) skip(length sim.Time, rate float64) {
+	server := w.Server
+	w.Driver.Pause()
+	w.runUntil(forever, often, func() bool {
+		for _, p := range server.Processes {
+			if !p.Resting() {
+				return false
+			}
+		}
+		return w.Driver.Paused()
+	})
+	const slice = 10 * sim.Millisecond
+	ran := int64(0)
+	for passed := sim.Time(0); passed < length; {
+		w.checkInterrupt()
+		step := min(slice, length-passed)
+		passed += step
+		due := int64(rate * passed.Seconds())
+		w.Driver.RunUntimed(due - ran)
+		ran = due
+		server.Skipped += step
+		server.Storage.Elapse(step)
+		for _, p := range server.Processes {
+			p.CatchUp()
+		}
+	}
+	w.untimed += ran
+	for _, p := range server.Processes {
+		p.Reschedule()
+	}
+	w.Driver.Resume()
+}

@@ -1,0 +1,139 @@
+package workload
+
+import (
+	"strconv"
+
+	"github.com/bufsim/bufsim/internal/postgres"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Driver is pgbench. Its threads share the server's CPUs, and each round trip is two wake-ups.
+type Driver struct {
+	// Completed counts the timed transactions.
+	Completed int64
+	Latencies Histogram
+
+	scripts     []script
+	connections []*connection
+	threads     []*thread
+	turn        int
+	pausing     bool
+	parked      int
+
+	clientRead, idle   cpu.Activity
+	send, read, answer cpu.Action
+}
+
+// thread is a thread of pgbench, which serves its connections' answers in the order in which they come.
+type thread struct {
+	*cpu.Task
+	inbox []message
+	head  int
+}
+
+// message is a backend's answer.
+type message struct {
+	connection      int
+	work            sim.Time
+	endsTransaction bool
+}
+
+// NewDriver returns a driver for every session of a server. Its keys depend on seed alone.
+func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Driver {
+	machine := server.Machine
+	d := &Driver{
+		scripts:    compile(point, server.Catalog),
+		clientRead: machine.Activity("Client:ClientRead"),
+		idle:       machine.Activity("Activity:pgbench"),
+	}
+	d.send, d.read, d.answer = d.deliver, d.readMessage, d.sendNext
+	threads := point.Workload.ClientThreads
+	if threads == 0 || threads > point.Clients {
+		threads = point.Clients
+	}
+	for i := range threads {
+		d.threads = append(d.threads, &thread{Task: machine.NewTask("pgbench " + strconv.Itoa(i+1))})
+	}
+	for i, session := range server.Sessions {
+		d.connections = append(d.connections, &connection{
+			Session: session, driver: d, thread: d.threads[i%threads],
+			keys: seed.Derive("keys", i).Stream(), jitter: seed.Derive("work", i).Stream(),
+		})
+	}
+	return d
+}
+
+// Start begins the timed run. Clients start at random within a transaction's time.
+func (d *Driver) Start() {
+	for i, c := range d.connections {
+		if i < len(d.threads) {
+			t := c.thread
+			t.PlaceNear(c.Task)
+			t.Rest()
+			t.StartSteps(0, func() {
+				t.Await(d.idle)
+				t.Do(d.read, i, 0)
+			})
+		}
+		c.Start(sim.Time(c.jitter.Below(int64(2*d.scripts[0].statements[0].total())+1)), c.serve)
+	}
+}
+
+func (d *Driver) deliver(_ *cpu.Task, connection, work int) {
+	t := d.connections[connection].thread
+	t.inbox = append(t.inbox, message{connection, sim.Time(work >> 1), work&1 == 1})
+	t.Notify()
+}
+
+func (d *Driver) readMessage(task *cpu.Task, thread, _ int) {
+	t := d.threads[thread]
+	task.Next(t.inbox[t.head].work+task.Machine.Spec.WakeCall, d.answer, thread, 0)
+}
+
+func (d *Driver) sendNext(task *cpu.Task, thread, _ int) {
+	t := d.threads[thread]
+	m := t.inbox[t.head]
+	if t.head++; 2*t.head >= len(t.inbox) {
+		t.inbox, t.head = t.inbox[:copy(t.inbox, t.inbox[t.head:])], 0
+	}
+	c := d.connections[m.connection]
+	if m.endsTransaction {
+		now := task.Machine.Now()
+		d.Completed++
+		d.Latencies.add(now - c.began)
+		c.began = now
+	}
+	c.Notify()
+}
+
+// RunUntimed runs transactions that take no time, one client after another.
+// The driver must not have started, or be paused.
+func (d *Driver) RunUntimed(transactions int64) {
+	for range transactions {
+		c := d.connections[d.turn]
+		d.turn = (d.turn + 1) % len(d.connections)
+		was := c.Untimed
+		c.Untimed = true
+		c.runTransaction()
+		c.Untimed = was
+	}
+}
+
+// Pause makes each client stop after its present transaction.
+func (d *Driver) Pause() { d.pausing = true }
+
+// Paused reports whether all have stopped.
+func (d *Driver) Paused() bool { return d.parked == len(d.connections) }
+
+// Resume undoes Pause.
+func (d *Driver) Resume() {
+	d.pausing, d.parked = false, 0
+	for _, c := range d.connections {
+		if c.parked {
+			c.parked = false
+			c.Notify()
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package workload
+
+import (
+	"math/bits"
+
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Histogram counts times in buckets that are at most 2% wide.
+type Histogram struct {
+	counts [48 << fineBits]int64
+	total  int64
+	sum    float64
+}
+
+const fineBits = 6
+
+func (h *Histogram) add(t sim.Time) {
+	shift := max(bits.Len64(uint64(t))-fineBits-1, 0)
+	h.counts[shift<<fineBits+int(t>>shift)]++
+	h.total++
+	h.sum += float64(t)
+}
+
+// Merge adds other's times to h.
+func (h *Histogram) Merge(other *Histogram) {
+	for i, n := range other.counts {
+		h.counts[i] += n
+	}
+	h.total += other.total
+	h.sum += other.sum
+}
+
+// Mean returns the mean time.
+func (h *Histogram) Mean() sim.Time { return sim.Time(h.sum / float64(max(h.total, 1))) }
+
+// Percentile returns the time that so many percent do not exceed.
+func (h *Histogram) Percentile(percent int64) sim.Time {
+	seen := int64(0)
+	for i, n := range h.counts {
+		if seen += n; n > 0 && 100*seen >= percent*h.total {
+			shift := max(i>>fineBits-1, 0)
+			return sim.Time(i-shift<<fineBits)<<shift + sim.Time(1)<<shift/2
+		}
+	}
+	return 0
+}

@@ -1,0 +1,81 @@
+// Package policies decides which buffer to evict, and how that choice is locked.
+//
+// A policy is one file that implements Policy, and one line in registry.go.
+package policies
+
+import (
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Policy is a replacement policy. Many backends are in its methods at once, so
+// it guards its own state, usually with Env.Lock.
+type Policy interface {
+	// Hit says that b found its page in a buffer, and has pinned it.
+	Hit(b *Backend, id buffer.ID)
+	// Victim returns the buffer to evict so that a page can be read, pinned by
+	// Env.Claim. It is called only when no buffer is empty. The caller may yet
+	// give the buffer up, so it stays where it is until Loaded.
+	Victim(b *Backend, page buffer.Tag) buffer.ID
+	// Loaded says that a buffer now holds page, in place of old, which is NoTag if it was empty.
+	Loaded(b *Backend, id buffer.ID, old, page buffer.Tag)
+}
+
+// Backend is the process that a policy works for.
+type Backend struct {
+	*cpu.Task
+	// Transaction differs from one transaction to the next.
+	Transaction uint32
+}
+
+// Env is what a policy is built from.
+type Env struct {
+	Pool   *buffer.Pool
+	Config *settings.Postgres
+	Locks  *lock.System
+	// State is where a policy registers, with sim.Keep, all that it has learnt during warm-up.
+	State *sim.State
+	// StrategyLock is BufFreelistLock, or nil where the caller holds BufMgrLock.
+	StrategyLock *lock.LWLocks
+}
+
+// Lock returns once b holds the lock on the policy's state.
+func (e *Env) Lock(b *Backend) {
+	if e.StrategyLock != nil {
+		e.StrategyLock.Acquire(b.Task, 0, lock.Exclusive)
+	}
+	b.Sync()
+}
+
+// Unlock undoes Lock.
+func (e *Env) Unlock(b *Backend) {
+	if e.StrategyLock != nil {
+		e.StrategyLock.Release(b.Task, 0)
+	}
+}
+
+// Claim pins a buffer as a victim, unless someone has it pinned.
+func (e *Env) Claim(b *Backend, id buffer.ID) bool {
+	h := e.Pool.Lock(b.Task, id)
+	free := h.Pins == 0
+	if free {
+		h.Pins++
+	}
+	e.Pool.Unlock(b.Task, id)
+	return free
+}
+
+// PerBuffer returns a policy's own value for each buffer, which outlasts warm-up.
+func PerBuffer[T any](e *Env) []T {
+	values := make([]T, e.Pool.Size())
+	sim.KeepSlice(e.State, &values)
+	return values
+}
+
+// AllPinned ends the simulation as PostgreSQL ends the query.
+func AllPinned() {
+	sim.Fail("no unpinned buffers available: shared_buffers is too small for so many clients")
+}

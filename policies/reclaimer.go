@@ -1,0 +1,33 @@
+package policies
+
+import "github.com/bufsim/bufsim/model/cpu"
+
+// The background reclaimer was proposed in 2014 and never committed. Its
+// source was not found, so its watermarks are a guess at the patch's.
+
+func (s *Strategy) highWater() int { return min(max(s.env.Pool.Size()/200, 5), 2000) }
+
+func (s *Strategy) checkLowWater(t *cpu.Task) {
+	if s.WakeReclaimer != nil && s.free.length < s.highWater()/5 {
+		s.WakeReclaimer(t)
+	}
+}
+
+// Reclaim runs the clock, and lists the reusable buffers, until the freelist
+// is full. It stops early after a while, and reports whether it filled the list.
+func (s *Strategy) Reclaim(t *cpu.Task) bool {
+	for range min(s.env.Pool.Size(), 16*s.highWater()) {
+		if t.Sync(); s.free.length >= s.highWater() {
+			return true
+		}
+		id := s.sweep.tick(t)
+		h := s.sweep.inspect(t, id)
+		reusable := h.Reusable()
+		s.sweep.age(h)
+		s.sweep.leave(t, id)
+		if reusable {
+			s.OfferBuffer(t, id)
+		}
+	}
+	return false
+}

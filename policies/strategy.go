@@ -1,0 +1,167 @@
+package policies
+
+import (
+	"slices"
+
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Strategy is freelist.c: it hands out the buffers on the freelist, and then the policy's victims.
+type Strategy struct {
+	Policy
+	// Allocations and FromFreelist count what GetBuffer has returned.
+	Allocations, FromFreelist int64
+	// WakeReclaimer, if set, is called when the freelist runs low.
+	WakeReclaimer func(*cpu.Task)
+
+	env     *Env
+	sweep   *clockSweep // nil for other policies
+	control control
+	free    freelist
+	// recent is numBufferAllocs, which the background writer takes.
+	recent int64
+}
+
+// NewStrategy returns the strategy that Env.Config asks for, with every buffer on the freelist.
+func NewStrategy(e *Env) *Strategy {
+	designs := All()
+	i := slices.IndexFunc(designs, func(d Design) bool { return d.Name == e.Config.Policy })
+	if i < 0 {
+		sim.Fail("there is no policy %q", e.Config.Policy)
+	}
+	s := &Strategy{Policy: designs[i].New(e), env: e}
+	line := e.Locks.Memory.NewArray("BufferStrategy", 2, 256)
+	s.control = control{line: line, spinlock: e.Locks.NewSpinlocks("BufferStrategy", 2, line), guard: settings.HandAtomic}
+	if s.sweep, _ = s.Policy.(*clockSweep); s.sweep != nil {
+		s.sweep.control, s.control.guard = &s.control, e.Config.ClockHand
+	}
+	if e.StrategyLock == nil {
+		s.control.guard = ""
+	}
+	s.free.init(e)
+	return s
+}
+
+// GetBuffer is StrategyGetBuffer. It returns a pinned buffer in which to load a page.
+func (s *Strategy) GetBuffer(b *Backend, page buffer.Tag) buffer.ID {
+	c := &s.control
+	switch {
+	case c.guard == settings.HandLWLock:
+		s.env.Lock(b)
+		defer s.env.Unlock(b) // held for the whole sweep
+		c.line.Touch(b.Task, handLock, cache.Store)
+	case c.guard == settings.HandSpinlock && s.env.Config.Freelist != settings.ReclaimerFreelist:
+		c.spinlock.Acquire(b.Task, handLock)
+		c.holder = b.Task
+	case c.guard == settings.HandAtomic:
+		c.line.Touch(b.Task, handLock, cache.Load) // whether the background writer wants waking
+		c.line.Touch(b.Task, handLock, cache.Atomic)
+	}
+	b.Sync()
+	s.recent++
+	s.Allocations++
+	if id := s.popUsable(b); id != buffer.None {
+		s.FromFreelist++
+		return id
+	}
+	return s.Victim(b, page)
+}
+
+// popUsable pins the first buffer of the freelist that nobody has used since it was listed.
+func (s *Strategy) popUsable(b *Backend) buffer.ID {
+	for {
+		s.checkLowWater(b.Task)
+		if s.free.length == 0 {
+			return buffer.None
+		}
+		s.lockFreelist(b.Task)
+		id := s.free.pop()
+		if id != buffer.None {
+			s.env.Pool.Lines.Touch(b.Task, int(id), cache.Store) // its link
+		}
+		s.unlockFreelist(b.Task)
+		if id == buffer.None {
+			return id
+		}
+		h := s.env.Pool.Lock(b.Task, id)
+		usable := h.Reusable()
+		if usable {
+			h.Pins++
+		}
+		s.env.Pool.Unlock(b.Task, id)
+		if usable {
+			return id
+		}
+		b.Sync()
+	}
+}
+
+// lockFreelist takes the freelist's spinlock, unless t holds it or another lock covers it.
+func (s *Strategy) lockFreelist(t *cpu.Task) {
+	if c := &s.control; c.holder == t {
+		c.holder = nil
+	} else if s.spins() {
+		c.spinlock.Acquire(t, s.freelistLock())
+	}
+}
+
+func (s *Strategy) unlockFreelist(t *cpu.Task) {
+	if s.spins() {
+		s.control.spinlock.Release(t, s.freelistLock())
+	}
+}
+
+func (s *Strategy) spins() bool {
+	return s.control.guard == settings.HandSpinlock || s.control.guard == settings.HandAtomic
+}
+
+func (s *Strategy) freelistLock() int {
+	if s.env.Config.Freelist == settings.ReclaimerFreelist {
+		return reclaimedLock
+	}
+	return handLock
+}
+
+// withFreelist runs f with the freelist and the hand to itself.
+func (s *Strategy) withFreelist(t *cpu.Task, f func()) {
+	if s.control.guard == settings.HandLWLock {
+		b := Backend{Task: t}
+		s.env.Lock(&b)
+		defer s.env.Unlock(&b)
+		s.control.line.Touch(t, handLock, cache.Store)
+	}
+	s.lockFreelist(t)
+	t.Sync()
+	f()
+	s.unlockFreelist(t)
+}
+
+// FreeBuffer is StrategyFreeBuffer: an empty buffer becomes the next to be used.
+func (s *Strategy) FreeBuffer(t *cpu.Task, id buffer.ID) {
+	if s.env.Config.Freelist != settings.NoFreelist || s.sweep == nil {
+		s.withFreelist(t, func() { s.free.pushFront(id) })
+	}
+}
+
+// OfferBuffer appends a reusable buffer, which keeps its page, to the freelist.
+func (s *Strategy) OfferBuffer(t *cpu.Task, id buffer.ID) {
+	s.withFreelist(t, func() { s.free.pushBack(id) })
+}
+
+// SyncStart is StrategySyncStart: how far the hand has moved in all, and the allocations since the last call.
+func (s *Strategy) SyncStart(t *cpu.Task) (ticks, allocations int64) {
+	s.withFreelist(t, func() { ticks, allocations, s.recent = s.Ticks(), s.recent, 0 })
+	return ticks, allocations
+}
+
+// Ticks returns how far the clock hand has moved, or 0 for a policy that has none.
+func (s *Strategy) Ticks() int64 {
+	if s.sweep == nil {
+		return 0
+	}
+	return s.sweep.ticks
+}
