@@ -50,7 +50,7 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 		c.refuse(true, fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
 	}
-	return slices.Concat(c.problems, p.storageProblems())
+	return slices.Concat(c.problems, p.storageProblems(), p.walProblems())
 }
 
 // pinsPerBackend is a page that is being changed, and one that is being read.

@@ -19,7 +19,7 @@ import (
 // Pages are taken to be alike if they lie in the same part of a file and came up equally often in the sample.
 const (
 	partsPerFile = 32
-	maxSightings = 15
+	maxSightings = 63
 	// Until a page's generation is drawn, its byte holds its sightings and this flag.
 	inPoolFlag = maxSightings + 1
 )
@@ -137,8 +137,10 @@ func shortestStay(cohorts []*cohort) float64 {
 func (p *part) estimateStays(shortest float64) {
 	for times := range maxSightings + 1 {
 		outside, inside := &p.cohorts[times], &p.cohorts[times+inPoolFlag]
-		const nearlyNone = 0.01
-		mean := inside.pages / max(outside.pages, nearlyNone) / inside.rate
+		// Among few pages that share is mostly noise, so some imagined ones behave as under LRU.
+		const imagined, nearlyNone = 4, 1e-6
+		out := float64(imagined * exact.Exp(float64(-inside.rate*shortest)))
+		mean := (inside.pages + imagined - out) / max(outside.pages+out, nearlyNone) / inside.rate
 		inside.shortest = min(shortest, mean)
 		inside.extra = mean - inside.shortest
 		outside.shortest, outside.extra = inside.shortest, inside.extra

@@ -4,11 +4,15 @@ import (
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
 )
 
 // Flush is XLogFlush: it returns once the log is durable up to lsn. Whoever
 // writes takes along all that has been inserted, so committers share flushes.
 func (l *Log) Flush(t *cpu.Task, lsn LSN) {
+	if lsn > l.reserved {
+		sim.Fail("%s asked to flush WAL to %d, past its end at %d", t.Name, lsn, l.reserved)
+	}
 	for !l.Flushed(lsn) {
 		if l.refreshProgress(t); l.Flushed(lsn) {
 			return

@@ -121,8 +121,11 @@ func (l *Log) reserveXLogInsertLocation(t *cpu.Task, i, bytes int) {
 }
 
 func (l *Log) copyXLogRecordToWAL(t *cpu.Task, record span) {
-	for page := pageEnd(record.start); page < record.end; page += pageSize {
+	for page := pageStart(record.start); page < record.end; page += pageSize {
 		l.advanceXLInsertBuffer(t, page)
+		if page >= record.start {
+			t.Compute(clearingPageWork)
+		}
 	}
 	// A record shares its first and last cache lines with its neighbours.
 	l.buffers.Touch(t, int(record.start%l.bufferSize), cache.Store)
@@ -130,15 +133,14 @@ func (l *Log) copyXLogRecordToWAL(t *cpu.Task, record span) {
 	l.buffers.Touch(t, int(record.end%l.bufferSize), cache.Store)
 }
 
-// advanceXLInsertBuffer readies the buffer for a new page. If the page that it
-// held is still unwritten, wal_buffers is full and the inserter must write it.
+// advanceXLInsertBuffer readies the buffer for a page. If the page that it
+// held before is still unwritten, wal_buffers is full and the inserter must write it.
 func (l *Log) advanceXLInsertBuffer(t *cpu.Task, page LSN) {
 	if oldPageEnd := page + pageSize - l.bufferSize; l.written < oldPageEnd {
 		l.writeLock.Acquire(t, 0, lock.Exclusive)
 		l.xLogWrite(t, oldPageEnd, false)
 		l.writeLock.Release(t, 0)
 	}
-	t.Compute(clearingPageWork)
 }
 
 // waitXLogInsertionsToFinish waits for the records that start before upTo to be

@@ -8,21 +8,27 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// writer is the WAL writer's latch.
 type writer struct {
-	napping *cpu.Task // the WAL writer, between its rounds
+	process *shmem.Process
 
-	noteAsyncCommit, considerWaking, setLatch cpu.Action
+	noteAsyncCommit, considerWaking cpu.Action
 }
 
 func (l *Log) initWriter() {
 	l.noteAsyncCommit, l.considerWaking = l.raising(&l.asyncCommit), l.wakeWriterIfDue
-	l.setLatch = func(*cpu.Task, int, int) {
-		if l.napping != nil && l.napping.Asleep() {
-			l.napping.Wake()
-			l.napping = nil
-		}
+}
+
+// NewWriter returns the WAL writer, or nil for a release without one.
+func (l *Log) NewWriter() *shmem.Process {
+	if l.config.WALWriter == settings.NoWALWriter {
+		return nil
 	}
+	round := func(t *cpu.Task) sim.Time {
+		l.xLogBackgroundFlush(t)
+		return l.config.WALWriterDelay
+	}
+	l.process = l.shmem.NewProcess(shmem.Background{Name: "WalWriter", Round: round}, l.config.WALWriterDelay)
+	return l.process
 }
 
 // CommitAsync is XLogSetAsyncXactLSN: it queues leaving a commit's flush to the WAL writer.
@@ -42,28 +48,13 @@ func (l *Log) wakeWriterIfDue(t *cpu.Task, _, lsn int) {
 	switch {
 	case due && t.Untimed:
 		l.xLogBackgroundFlush(t)
-	case due && l.napping != nil:
-		t.Next(t.Machine.Spec.WakeCall, l.setLatch, 0, 0)
+	case due && l.process != nil:
+		l.process.SetLatch(t)
 	}
 }
 
 func (l *Log) enoughToFlush(upTo LSN) bool {
 	return pageStart(upTo)-pageStart(l.flushed) >= LSN(l.config.WALWriterFlushAfter.Bytes())
-}
-
-// Writer returns the WAL writer, if the release has one. Commits cut its sleeps
-// short, so its task must do nothing else between rounds, and should start at once.
-func (l *Log) Writer() (process shmem.Background, exists bool) {
-	round := func(t *cpu.Task) sim.Time {
-		t.Sync()
-		l.napping = nil
-		l.xLogBackgroundFlush(t)
-		if t.Sync(); !t.Untimed {
-			l.napping = t
-		}
-		return l.config.WALWriterDelay
-	}
-	return shmem.Background{Name: "walwriter", Round: round}, l.config.WALWriter != settings.NoWALWriter
 }
 
 // xLogBackgroundFlush writes the completed pages or, if there are none, up to the last asynchronous commit.
