@@ -1,7 +1,5 @@
 package sim
 
-import "slices"
-
 // State lists the variables that outlast a warm-up. A model registers them as
 // it is built; a Snapshot then carries them to another model built the same way.
 type State struct {
@@ -19,7 +17,7 @@ func Keep[T any](s *State, variable *T) {
 
 // KeepSlice registers a slice whose elements hold no pointers, slices or maps.
 func KeepSlice[T any](s *State, variable *[]T) {
-	s.savers = append(s.savers, func() any { return slices.Clone(*variable) })
+	s.savers = append(s.savers, func() any { return append(Large[T](len(*variable))[:0], *variable...) })
 	s.restorers = append(s.restorers, func(saved any) { *variable = append((*variable)[:0], saved.([]T)...) })
 }
 

@@ -59,7 +59,7 @@ func Memory(p settings.Point) settings.Bytes {
 
 // stateSize estimates the bytes in one copy of a point's state.
 func stateSize(p settings.Point) settings.Bytes {
-	perBuffer := settings.Bytes(36)
+	perBuffer := settings.Bytes(40)
 	if p.Postgres.Policy != settings.ClockSweep {
 		perBuffer += 56
 	}

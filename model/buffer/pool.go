@@ -51,7 +51,6 @@ const (
 // Header is a buffer descriptor.
 type Header struct {
 	Tag   Tag
-	next  ID // in its bucket of the mapping table
 	Pins  uint16
 	Usage uint8
 	Flags Flags
@@ -91,7 +90,7 @@ func NewPool(locks *lock.System, config *settings.Postgres, state *sim.State) *P
 	size := int(config.SharedBuffers)
 	p := &Pool{
 		Lines:   locks.Memory.NewArray("BufferDescriptors", size, config.DescriptorSize),
-		headers: make([]Header, size), config: config,
+		headers: sim.Large[Header](size), config: config,
 	}
 	for i := range p.headers {
 		p.headers[i].Tag = NoTag

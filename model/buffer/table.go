@@ -13,11 +13,11 @@ import (
 // Table is the mapping table, a dynahash from tags to buffers. Its callers
 // hold the mapping locks.
 //
-// Its chains run through the headers, so it changes only in Retag, together
-// with the header. Insert and Delete charge what the real calls cost.
+// It changes only in Retag, together with the header. Insert and Delete charge
+// what the real calls cost.
 type Table struct {
-	pool    *Pool
-	buckets []ID
+	pool  *Pool
+	index index
 	// recent has tags that were looked up lately, whose lines are still in the CPU's caches.
 	recent [4096]Tag
 
@@ -49,15 +49,11 @@ func NewTable(pool *Pool, locks *lock.System, state *sim.State) *Table {
 	buckets := 1 << bits.Len(uint(pool.Size()+config.NumBufferPartitions-1))
 	m := &Table{
 		pool: pool, memory: memory,
-		// The model's own chains need not be as short as the real ones.
-		buckets:  make([]ID, 1<<bits.Len(uint(pool.Size()-1))),
+		index:    newIndex(pool.Size()),
 		elements: memory.NewBulk(settings.Bytes(buckets)*bucketSize + settings.Bytes(pool.Size())*elementSize),
 		stall:    locks.Machine.Activity("Stall:BufferTable"),
 	}
-	for i := range m.buckets {
-		m.buckets[i] = None
-	}
-	sim.KeepSlice(state, &m.buckets)
+	sim.KeepSlice(state, (*[]slot)(&m.index))
 	if config.BufferMapping != settings.GlobalLock && config.NumBufferPartitions > 1 {
 		m.header = memory.NewArray("BufferTableHeader", config.HashFreelists, freelistSize)
 		m.freelists = locks.NewSpinlocks("BufferTableFreelist", config.HashFreelists, m.header)
@@ -69,15 +65,7 @@ func NewTable(pool *Pool, locks *lock.System, state *sim.State) *Table {
 }
 
 // Peek returns the buffer that holds a page, or None, for an observer outside the simulation.
-func (m *Table) Peek(tag Tag) ID {
-	id := *m.bucket(tag)
-	for id != None && m.pool.headers[id].Tag != tag {
-		id = m.pool.headers[id].next
-	}
-	return id
-}
-
-func (m *Table) bucket(tag Tag) *ID { return &m.buckets[int(tag.Hash())&(len(m.buckets)-1)] }
+func (m *Table) Peek(tag Tag) ID { return m.index.find(tag, m.pool.headers) }
 
 // Find is BufTableLookup. hot reports that the page was looked up lately.
 func (m *Table) Find(t *cpu.Task, tag Tag) (id ID, hot bool) {
@@ -154,17 +142,13 @@ func (m *Table) returnElement(t *cpu.Task, list, _ int) {
 func (m *Table) Retag(id ID, tag Tag) {
 	h := &m.pool.headers[id]
 	if h.Tag != NoTag {
-		link := m.bucket(h.Tag)
-		for *link != id {
-			link = &m.pool.headers[*link].next
-		}
-		*link = h.next
+		m.index.remove(h.Tag, id)
 	}
 	h.Tag, h.Flags, h.Usage = tag, 0, 0
 	if tag != NoTag {
 		if m.Peek(tag) != None {
 			sim.Fail("block %d of relation %d is in two buffers", tag.Block(), tag.Relation())
 		}
-		h.next, *m.bucket(tag) = *m.bucket(tag), id
+		m.index.add(tag, id)
 	}
 }
