@@ -41,6 +41,7 @@ linters:
           allow:
             - github.com/bufsim/bufsim/sim
             - github.com/bufsim/bufsim/internal/exact
+            - github.com/bufsim/bufsim/internal/savedtext
           deny:
             - { pkg: github.com/bufsim/bufsim/, desc: plain values and plots depend on no other layer }
         model:

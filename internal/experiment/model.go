@@ -4,6 +4,9 @@ package experiment
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -15,4 +18,27 @@ type Model struct {
 	Measure func(context.Context, settings.Point) (results.Figures, error)
 	// Memory returns what that needs on the host.
 	Memory func(settings.Point) settings.Bytes
+}
+
+// measureSafely keeps one point's panic or NaN from costing a night's other points.
+func (m Model) measureSafely(ctx context.Context, p settings.Point) (_ *results.Figures, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a bug in bufsim: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	figures, err := m.Measure(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if figures.Warnings == nil {
+		figures.Warnings = []string{} // [] rather than null, for scripts
+	}
+	if _, err = json.Marshal(figures); err == nil {
+		err = figures.Check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("a bug in bufsim: %w", err)
+	}
+	return &figures, nil
 }

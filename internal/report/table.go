@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 )
@@ -98,36 +96,4 @@ func (t Table) render(format Format) string {
 		}
 	}
 	return text.String()
-}
-
-// escape keeps a user's text from acting as markup or as a terminal's control codes.
-func (f Format) escape(text string) string {
-	if f == Markdown {
-		return markdownEscaper.Replace(Printable(text))
-	}
-	return Printable(text)
-}
-
-// An underscore inside a word and a lone tilde are plain text already.
-var markdownEscaper = strings.NewReplacer(
-	`\`, `\\`, `|`, `\|`, `*`, `\*`, "`", "\\`", `[`, `\[`, `]`, `\]`, `~~`, `\~\~`, `__`, `\_\_`, ` _`, ` \_`, `_ `, `\_ `,
-	`<`, `&lt;`, `>`, `&gt;`, `&`, `&amp;`)
-
-// Printable returns text on one line, with a space for each control character.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-// spreadsheetText puts an apostrophe before what a spreadsheet would run as a formula.
-func spreadsheetText(cell string) string {
-	cell = Printable(cell)
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
-		return "'" + cell
-	}
-	return cell
 }

@@ -1,4 +1,4 @@
-// Package results holds what a run found, and writes it as JSON, CSV and tables.
+// Package results holds what a run found, and reads and joins results files.
 package results
 
 // Figures is what simulating one point measures.

@@ -1,0 +1,52 @@
+package experiment
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+// describe returns the results of the points of s at positions, all but their figures.
+func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) {
+	resolved, err := json.Marshal(s.Resolved())
+	if err != nil {
+		return nil, err
+	}
+	r := &results.Results{
+		Format: results.FormatVersion, Unit: unitOf(s.Points[0]),
+		Name:  strings.ToValidUTF8(s.Name, "?"), // a file's name may be any bytes
+		Title: strings.ToValidUTF8(s.Title, "?"), Description: s.Description, Source: s.Source,
+		Clients: s.Clients, Scenario: resolved, Points: make([]results.Point, len(positions)),
+	}
+	for _, variant := range s.Variants {
+		r.Variants = append(r.Variants, results.Variant{Name: variant.Name, Description: variant.Description})
+	}
+	for _, axis := range s.Sweep {
+		r.Sweep = append(r.Sweep, results.Axis{Key: axis.Key, Values: axis.Values})
+	}
+	for i, position := range positions {
+		r.Points[i] = describePoint(s.Points[position], r.Unit)
+	}
+	return r, nil
+}
+
+func describePoint(p scenarios.Point, usualUnit string) results.Point {
+	point := results.Point{
+		Variant: p.Variant, Where: p.Where, Clients: p.Clients,
+		Cores: p.Machine.Cores, Threads: p.Machine.Threads(),
+	}
+	if point.Where == nil {
+		point.Where = map[string]any{} // {} rather than null, for scripts
+	}
+	if unit := unitOf(p); unit != usualUnit {
+		point.Unit = unit
+	}
+	if m := p.Measured; m != nil {
+		point.Measured = &results.Measured{Throughput: m.Throughput, Runs: m.Runs, Fitted: m.Fitted}
+	}
+	return point
+}
+
+func unitOf(p scenarios.Point) string { return "tps" }

@@ -1,0 +1,73 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/pbnjay/memory"
+
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+// HostMemory returns the memory that this process may use: the machine's, or
+// less in a container or a Slurm job.
+func HostMemory() settings.Bytes {
+	total := cmp.Or(settings.Bytes(memory.TotalMemory()), math.MaxInt64) // 0 means unknown
+	return min(total, cgroupLimit(os.DirFS("/")))
+}
+
+// cgroupLimit returns the tightest limit on this process's control group and its parents.
+func cgroupLimit(root fs.FS) settings.Bytes {
+	limit := settings.Bytes(math.MaxInt64)
+	groups, _ := fs.ReadFile(root, "proc/self/cgroup") // only Linux has it
+	for line := range strings.Lines(string(groups)) {
+		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
+		controller, group, _ := strings.Cut(rest, ":")
+		file := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[controller] // versions 2 and 1
+		for group = path.Clean("/" + group); file != ""; group = path.Dir(group) {
+			text, _ := fs.ReadFile(root, path.Join("sys/fs/cgroup", controller, group, file))
+			if bytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
+				limit = min(limit, settings.Bytes(bytes))
+			}
+			if group == "/" {
+				break
+			}
+		}
+	}
+	return limit
+}
+
+// MemoryNeeded returns what the largest of points needs, or an error if the host has less.
+func (m Model) MemoryNeeded(points []scenarios.Point, host settings.Bytes) (settings.Bytes, error) {
+	var most settings.Bytes
+	for _, p := range points {
+		needed := m.Memory(p.Point)
+		if needed > host {
+			return 0, fmt.Errorf("simulating %s with a pool of %s and %d clients needs %s of memory, and this host has %s; lower postgres.shared_buffers or the size of the data",
+				p.Variant, Size(p.Postgres.SharedBuffers.Bytes()), p.Clients, Size(needed), Size(host))
+		}
+		most = max(most, needed)
+	}
+	return most, nil
+}
+
+// JobsThatFit returns how many of the wanted jobs the host has memory for, at least one.
+func JobsThatFit(wanted int, each, host settings.Bytes) int {
+	usable := host - host/8 // the rest is for the system and for garbage not yet collected
+	return int(max(1, min(settings.Bytes(wanted), usable/max(each, 1))))
+}
+
+// Size writes an amount of memory roughly, for a message.
+func Size(b settings.Bytes) string {
+	if b < settings.GB {
+		return fmt.Sprintf("%d MB", (b+settings.MB-1)/settings.MB)
+	}
+	return fmt.Sprintf("%.1f GB", float64(b)/float64(settings.GB))
+}

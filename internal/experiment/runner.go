@@ -1,0 +1,110 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+// Runner measures scenarios. No result depends on any of its fields but Model.
+type Runner struct {
+	Model Model
+	Jobs  int
+	// Saved, if not nil, keeps each point as it finishes and supplies those of an earlier attempt.
+	Saved *SavedPoints
+	// Progress, if not nil, watches a run that has saved points of total done
+	// already. The function that it returns is called as each further one ends.
+	Progress func(saved, total int) (advance func())
+}
+
+// Run measures a shard of s. A point that fails is in the results with its
+// error; Run itself fails when it is interrupted or cannot save a point.
+func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, shard Shard) (*results.Results, error) {
+	positions := shard.positions(s.Points)
+	all, err := describe(s, positions)
+	if err != nil {
+		return nil, err
+	}
+	if shard.Of > 0 {
+		all.Shard = &results.Shard{Index: shard.Index, Of: shard.Of, Positions: positions, Total: len(s.Points)}
+		if all.Shard.Scenario, err = scenarioFingerprint(s); err != nil {
+			return nil, err
+		}
+		if all.Shard.Program, err = sourceFingerprint(); err != nil {
+			return nil, err
+		}
+	}
+
+	var pending []int
+	for _, i := range workOrder(all) {
+		if r.Saved != nil {
+			all.Points[i].Figures = r.Saved.load(positions[i])
+		}
+		if all.Points[i].Figures == nil {
+			pending = append(pending, i)
+		}
+	}
+	advance := func() {}
+	if r.Progress != nil {
+		advance = r.Progress(len(positions)-len(pending), len(positions))
+	}
+
+	workers, working := errgroup.WithContext(ctx)
+	workers.SetLimit(max(r.Jobs, 1))
+	for _, i := range pending {
+		if working.Err() != nil {
+			break
+		}
+		workers.Go(func() error {
+			defer advance()
+			return r.measure(working, s, positions[i], &all.Points[i])
+		})
+	}
+	if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	all.FillChanges()
+	return all, nil
+}
+
+func (r Runner) measure(ctx context.Context, s *scenarios.Scenario, position int, into *results.Point) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	figures, err := r.Model.measureSafely(ctx, s.Points[position].Point)
+	if err != nil {
+		into.Error = err.Error()
+		return ctx.Err()
+	}
+	into.Figures = figures
+	if r.Saved != nil {
+		if err := r.Saved.save(position, figures); err != nil {
+			return fmt.Errorf("cannot save a point: %w; the same command will go on from those that are saved", err)
+		}
+	}
+	return nil
+}
+
+// workOrder keeps together the points that differ only in clients, because
+// they share a warm state, and starts the longest of them first, so that the
+// short ones fill the gaps at the end.
+func workOrder(r *results.Results) []int {
+	order, group := make([]int, len(r.Points)), make([]int, len(r.Points))
+	for i := 1; i < len(order); i++ {
+		p, previous := &r.Points[i], &r.Points[i-1]
+		order[i], group[i] = i, i
+		if p.Variant == previous.Variant && slices.Equal(r.Settings(p), r.Settings(previous)) {
+			group[i] = group[i-1]
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(group[a]-group[b], r.Points[b].Clients-r.Points[a].Clients)
+	})
+	return order
+}

@@ -1,0 +1,44 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+// Shard is one of Of shares of a scenario's points. The zero Shard is all of them.
+type Shard struct{ Index, Of int }
+
+// ParseShard reads "I/N".
+func ParseShard(text string) (Shard, error) {
+	left, right, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(left)
+	of, ofErr := strconv.Atoi(right)
+	if indexErr != nil || ofErr != nil || index < 1 || index > of || of > results.MaxPoints {
+		return Shard{}, fmt.Errorf("write I/N, as 2/8, with I from 1 to N and N at most %d", results.MaxPoints)
+	}
+	return Shard{index, of}, nil
+}
+
+// positions returns the indexes of the shard's points, in order. Points are
+// dealt like cards, the most clients first, so that shards take equally long.
+func (s Shard) positions(points []scenarios.Point) []int {
+	deck := make([]int, len(points))
+	for i := range deck {
+		deck[i] = i
+	}
+	if s.Of == 0 {
+		return deck
+	}
+	slices.SortStableFunc(deck, func(a, b int) int { return points[b].Clients - points[a].Clients })
+	hand := []int{}
+	for i := s.Index - 1; i < len(deck); i += s.Of {
+		hand = append(hand, deck[i])
+	}
+	slices.Sort(hand)
+	return hand
+}

@@ -1,0 +1,187 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/plots"
+)
+
+// maxPanels keeps the figure of a large sweep to a size that can be opened and read.
+const maxPanels = 24
+
+// Chart returns a metric's figure: its value, or its change against the baseline.
+func (v *View) Chart(metricName string, relative bool) (plots.Figure, error) {
+	m, err := findMetric(v.Results, metricName)
+	switch {
+	case err != nil:
+		return plots.Figure{}, err
+	case m.name == timeShares && relative:
+		return plots.Figure{}, errors.New("time is a breakdown, with no one change; draw one of its parts, such as time.CPU")
+	case m.name == timeShares:
+		return v.timeChart(), nil
+	case relative && !v.hasChanges():
+		return plots.Figure{}, errors.New("there is nothing to be relative to: that takes two variants, or a swept key as --x")
+	case relative:
+		return v.relativeChart(m), nil
+	}
+	return v.absoluteChart(m), nil
+}
+
+// ThroughputChart returns the figure that every run draws.
+func (v *View) ThroughputChart() plots.Figure { return v.absoluteChart(metrics(v.Results)[0]) }
+
+func (v *View) hasChanges() bool { return len(v.Variants) > 1 || v.x != nil && len(v.x.Values) > 1 }
+
+// plotter returns where a point is drawn, or false if it is not. X and Hint are filled in later.
+type plotter func(p *results.Point) (plots.Point, bool)
+
+func (v *View) absoluteChart(m metric) plots.Figure {
+	simulated := func(p *results.Point) (plots.Point, bool) {
+		at := plots.Point{Y: m.value(p), Hint: figure(m.value(p)) + m.axis.Suffix + " " + m.axis.Label}
+		if m.name == Throughput {
+			at.Low, at.High = p.CI95[0], p.CI95[1]
+			at.Hint = fmt.Sprintf("%s %s +/- %s\nlimited by %s", figure(p.Throughput), cmp.Or(p.Unit, v.Unit), intervalCell(p), limitCell(p))
+		}
+		return at, true
+	}
+	measured := func(p *results.Point) (plots.Point, bool) {
+		if m.name != Throughput || p.Measured == nil {
+			return plots.Point{}, false
+		}
+		at := plots.Point{Y: p.Measured.Throughput}
+		at.Hint = fmt.Sprintf("measured: %s\nsimulated: %s (%s, %s)", measuredCell(p), throughputCell(p), errorCell(p), roleCell(p))
+		if runs := p.Measured.Runs; len(runs) > 0 {
+			at.Low, at.High = slices.Min(runs), slices.Max(runs)
+		}
+		return at, true
+	}
+	return v.curves(m, m.axis, simulated, measured)
+}
+
+func (v *View) relativeChart(m metric) plots.Figure {
+	bases, against := v.baseline, v.Variants[0].Name
+	if len(v.Variants) == 1 {
+		bases, against = v.origin, results.Spell(v.x.Values[0])
+	}
+	asPercent := func(ratio float64) float64 { return 100 * (ratio - 1) }
+	simulated := func(p *results.Point) (plots.Point, bool) {
+		change := results.Compare(bases[p], p)
+		if change == nil || m.value(bases[p]) == 0 {
+			return plots.Point{}, false
+		}
+		ratio := m.value(p) / m.value(bases[p])
+		at := plots.Point{Y: asPercent(ratio), Hint: gain(ratio) + " against " + against}
+		if m.name == Throughput && p != bases[p] {
+			at.Low, at.High = asPercent(change.CI95[0]), asPercent(change.CI95[1])
+			at.Hint += fmt.Sprintf(" (%s to %s)", gain(change.CI95[0]), gain(change.CI95[1]))
+		}
+		return at, true
+	}
+	measured := func(p *results.Point) (plots.Point, bool) {
+		base := bases[p]
+		if m.name != Throughput || base == nil || base == p || base.Measured == nil || p.Measured == nil {
+			return plots.Point{}, false
+		}
+		ratio := p.Measured.Throughput / base.Measured.Throughput
+		return plots.Point{Y: asPercent(ratio), Hint: "measured: " + gain(ratio) + " against " + against}, true
+	}
+	f := v.curves(m, plots.Axis{Label: m.axis.Label + ", change against " + against, Suffix: "%"}, simulated, measured)
+	for i := range f.Panels {
+		f.Panels[i].Guides = []plots.Guide{{}}
+	}
+	return f
+}
+
+// curves draws a curve for each variant in each panel.
+func (v *View) curves(m metric, y plots.Axis, simulated, measured plotter) plots.Figure {
+	x, place := v.xAxis()
+	f := plots.Figure{Title: v.title(), X: x, Y: y, Hollow: "measured", Caption: v.caption(m, len(v.panels))}
+	for _, panel := range v.panels[:min(len(v.panels), maxPanels)] {
+		series := make([]plots.Series, 2*len(v.Variants))
+		for i, variant := range v.Variants {
+			series[i] = plots.Series{Name: variant.Name, Description: variant.Description, Style: i}
+			series[len(v.Variants)+i] = plots.Series{Name: variant.Name, Style: i, Kind: plots.HollowDots}
+		}
+		for _, p := range panel.points {
+			for kind, plot := range []plotter{simulated, measured} {
+				if p.Failed() {
+					continue
+				}
+				if at, drawn := plot(p); drawn {
+					at.X, at.Hint, at.Doubtful = place(p), v.Label(p)+"\n"+at.Hint, kind == 0 && !p.Converged
+					into := &series[kind*len(v.Variants)+v.style[p.Variant]]
+					into.Points = append(into.Points, at)
+				}
+			}
+		}
+		f.Panels = append(f.Panels, plots.Panel{Title: panel.title, Series: series, Marks: v.machineMarks(panel)})
+	}
+	return f
+}
+
+func (v *View) caption(m metric, panels int) string {
+	caption := "Simulated by bufsim."
+	if m.name == Throughput {
+		caption += " Bars are 95% intervals."
+		if v.anyPoint(func(p *results.Point) bool { return isMeasured(p) && len(p.Measured.Runs) > 1 }) {
+			caption += " On a measured point they span its runs."
+		}
+	}
+	if v.anyPoint(isUnsettled) {
+		caption += " " + unsettled + " marks a point that did not settle."
+	}
+	if panels > maxPanels {
+		caption += fmt.Sprintf(" These are the first %d of %d panels; bufsim plot --where KEY=VALUE draws others.", maxPanels, panels)
+	}
+	if m.name == Throughput && v.anyPoint(isMeasured) && v.Source != "" {
+		caption += " Measured: " + v.Source
+	}
+	return caption
+}
+
+// xAxis returns the horizontal axis, and where a point lies on it. Values that
+// are not plain numbers, such as "8GB", are spaced evenly in the sweep's order.
+func (v *View) xAxis() (plots.Axis, func(*results.Point) float64) {
+	axis := plots.Axis{Label: v.xName(), Log: true}
+	if v.x == nil {
+		for _, clients := range v.Clients {
+			axis.Ticks = append(axis.Ticks, plots.Tick{Value: float64(clients), Label: results.Spell(clients)})
+		}
+		return axis, func(p *results.Point) float64 { return float64(p.Clients) }
+	}
+	var numbers []float64
+	for i, value := range v.x.Values {
+		axis.Ticks = append(axis.Ticks, plots.Tick{Value: float64(i), Label: results.Spell(value)})
+		switch number := value.(type) {
+		case int64:
+			numbers = append(numbers, float64(number))
+		case float64:
+			numbers = append(numbers, number)
+		}
+	}
+	numeric := len(numbers) > 0 && len(numbers) == len(axis.Ticks)
+	for i := 0; numeric && i < len(numbers); i++ {
+		axis.Ticks[i].Value = numbers[i]
+	}
+	axis.Log = numeric && slices.Min(numbers) > 0 && slices.Max(numbers) >= 16*slices.Min(numbers)
+	return axis, func(p *results.Point) float64 { return axis.Ticks[v.xOrder(p)].Value }
+}
+
+// machineMarks shows where the clients outnumber the cores and the hardware
+// threads, if the panel's variants all run on the same number of them.
+func (v *View) machineMarks(panel panel) []plots.Tick {
+	cores, threads := panel.points[0].Cores, panel.points[0].Threads
+	differs := func(p *results.Point) bool { return p.Cores != cores || p.Threads != threads }
+	if v.x != nil || slices.ContainsFunc(panel.points, differs) {
+		return nil
+	}
+	marks := []plots.Tick{{Value: float64(cores), Label: results.Count(cores, "core")}}
+	if threads > cores {
+		marks = append(marks, plots.Tick{Value: float64(threads), Label: results.Count(threads, "thread")})
+	}
+	return marks
+}

@@ -1,0 +1,125 @@
+package plots
+
+import (
+	"image/color"
+	"math"
+	"strings"
+	"unicode"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// palette is Okabe and Ito's, which stays distinct under the common kinds of
+// colour blindness. Markers and dashes differ too, for print in grey.
+var palette = []color.Color{
+	rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00), rgb(0x56b4e9), rgb(0x000000), rgb(0xf0e442),
+}
+
+var (
+	ink       = rgb(0x222222)
+	faintInk  = rgb(0x666666)
+	gridColor = rgb(0xe4e4e4)
+)
+
+func rgb(hex uint32) color.Color {
+	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
+// neutralStyle is for a legend entry that speaks of all series.
+const neutralStyle = -1
+
+var dashes = [][]vg.Length{nil, {6, 2}, {2, 2}, {7, 2, 2, 2}, {10, 3}}
+
+// markers are regular polygons: circle, square, triangle, diamond, inverted triangle, pentagon, arrowhead.
+var markers = []struct {
+	corners      int
+	turn, radius float64 // turn is in degrees; radius evens out the areas
+}{{16, 0, 1}, {4, 45, 1.25}, {3, 90, 1.4}, {4, 0, 1.3}, {3, 270, 1.4}, {5, 90, 1.15}, {3, 0, 1.4}}
+
+func (s Series) color() color.Color {
+	if s.Style < 0 {
+		return faintInk
+	}
+	if s.Kind == Bars {
+		return palette[s.Style%len(palette)]
+	}
+	return palette[s.Style%(len(palette)-1)] // a thin yellow line vanishes on white
+}
+
+func (s Series) line() draw.LineStyle {
+	return draw.LineStyle{Color: s.color(), Width: 1.4, Dashes: dashes[max(s.Style, 0)%len(dashes)]}
+}
+
+func (s Series) drawMarker(c draw.Canvas, at vg.Point) {
+	// The shapes shift against the colours each time those start again.
+	style := max(s.Style, 0)
+	shape := markers[(style+style/len(markers))%len(markers)]
+	radius := 2.7 * shape.radius
+	if s.Kind == HollowDots {
+		radius *= 1.7
+	}
+	var outline vg.Path
+	for i := range shape.corners {
+		sin, cos := math.Sincos((shape.turn/180 + 2*float64(i)/float64(shape.corners)) * math.Pi)
+		outline.Line(at.Add(vg.Point{X: vg.Length(radius * cos), Y: vg.Length(radius * sin)}))
+	}
+	outline[0].Type = vg.MoveComp
+	outline.Close()
+	c.SetLineStyle(draw.LineStyle{Color: s.color(), Width: 1.1})
+	if s.Kind == HollowDots {
+		c.Stroke(outline)
+	} else {
+		c.Fill(outline)
+	}
+}
+
+func textStyle(size vg.Length, c color.Color) text.Style {
+	return text.Style{
+		Color:   c,
+		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		Handler: plot.DefaultTextHandler,
+	}
+}
+
+// oneLine replaces what XML cannot hold, or what would start a new line.
+func oneLine(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == 0xfffe || r == 0xffff {
+			return ' '
+		}
+		return r // Map has already replaced invalid UTF-8
+	}, s)
+}
+
+// clip shortens s to a width.
+func clip(s string, style text.Style, width vg.Length) string {
+	const longest = 300 // no figure is wider, and measuring is slow
+	runes := []rune(oneLine(s))
+	if len(runes) <= longest && style.Width(string(runes)) <= width {
+		return string(runes)
+	}
+	runes = runes[:min(len(runes), longest)]
+	for len(runes) > 0 && style.Width(string(runes)+"...") > width {
+		runes = runes[:len(runes)-1-len(runes)/20]
+	}
+	return string(runes) + "..."
+}
+
+// wrap breaks s into lines of a width, four at most.
+func wrap(s string, style text.Style, width vg.Length) []string {
+	const most = 4
+	var lines []string
+	words := strings.Fields(oneLine(s))
+	for len(words) > 0 {
+		n := 1
+		for n < len(words) && (len(lines) == most-1 || style.Width(strings.Join(words[:n+1], " ")) <= width) {
+			n++
+		}
+		lines, words = append(lines, clip(strings.Join(words[:n], " "), style, width)), words[n:]
+	}
+	return lines
+}
