@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -21,9 +22,15 @@ import (
 // commands returns the sub-commands, in the order of the help.
 func commands() []command {
 	return []command{
+		runCommand,
 		listCommand,
 		showCommand,
+		checkCommand,
+		plotCommand,
+		reproduceCommand,
+		mergeCommand,
 		initCommand,
+		lockCurvesCommand,
 	}
 }
 
@@ -57,6 +64,10 @@ const (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// Otherwise Go lets finished points' garbage grow as large as the running ones.
+		debug.SetMemoryLimit(int64(experiment.HostMemory() / 8 * 7))
+	}
 	simulator := new(simulation.Simulator)
 	model := experiment.Model{Measure: simulator.Measure, Memory: simulation.Memory}
 	os.Exit(bufsim(ctx, &environment{os.Stdout, os.Stderr, model}, os.Args[1:]))

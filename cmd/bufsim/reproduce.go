@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/report"
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/plots"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+var reproduceCommand = command{
+	name:      "reproduce",
+	arguments: "[SCENARIO...]",
+	summary:   "Score the simulation against measured figures; all bundled mails by default",
+	examples: `
+		bufsim reproduce
+		bufsim reproduce lockless-clock-2014 mine.toml --format markdown
+		# Does a direction hold with other random streams?
+		bufsim reproduce relation-lists-2020 --seed 2`,
+	define: defineReproduce,
+}
+
+const scorecardStem = "scorecard"
+
+func defineReproduce(flags *pflag.FlagSet) action {
+	overrides, work, format := overrideFlags(flags), workFlags(flags), formatFlag(flags)
+	out := flags.String("out", filepath.Join("results", "reproduce"), "`folder` for the scorecard, and each experiment's results and plot")
+	return func(ctx context.Context, env *environment, args []string) error {
+		if len(args) == 0 {
+			args = bundledMails()
+		}
+		trials, err := env.planTrials(args, overrides, work)
+		if err != nil {
+			return err
+		}
+		folder, err := experiment.OpenFolder(*out)
+		if err != nil {
+			return badInput(err)
+		}
+		defer folder.Close()
+
+		var found []*results.Results
+		var failed []error
+		for _, t := range trials {
+			r, err := t.run(ctx, folder)
+			if err != nil {
+				return err
+			}
+			found = append(found, r)
+			failed = append(failed, failures(r, repeatCommand(t.argument, overrides, folder)))
+		}
+		card := report.Score(found)
+		filesErr := writeScorecard(folder, card)
+		if err := errors.Join(card.Write(env.stdout, *format), filesErr); err != nil {
+			return err
+		}
+		for _, r := range found {
+			for _, warning := range report.Warnings(r) {
+				env.warn(r.Name + ": " + warning)
+			}
+		}
+		if !*work.quiet {
+			env.note("wrote the scorecard, and each experiment's results and plot, to %s", folder.Path)
+		}
+		if err := errors.Join(failed...); err != nil {
+			return err
+		}
+		for _, t := range trials {
+			t.runner.Saved.Discard()
+		}
+		return nil
+	}
+}
+
+// bundledMails names the bundled scenarios that have measured figures. It keeps
+// any that does not load, so that the mistake is shown.
+func bundledMails() []string {
+	var names []string
+	for _, entry := range scenarios.Catalog() {
+		if entry.Kind != "scenario" {
+			continue
+		}
+		if s, err := scenarios.Load(entry.Name, scenarios.Overrides{}); err != nil || len(measuredOnly(s).Points) > 0 {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}
+
+func measuredOnly(s *scenarios.Scenario) *scenarios.Scenario {
+	part := *s
+	part.Points = slices.DeleteFunc(slices.Clone(s.Points), func(p scenarios.Point) bool { return p.Measured == nil })
+	return &part
+}
+
+// trial is the measured points of one scenario, ready to simulate.
+type trial struct {
+	argument string
+	stem     string // of its files
+	scenario *scenarios.Scenario
+	runner   experiment.Runner
+}
+
+// planTrials checks every scenario before any is simulated.
+func (env *environment) planTrials(args []string, overrides *scenarios.Overrides, work workOptions) ([]*trial, error) {
+	var trials []*trial
+	var mistakes []error
+	taken := map[string]bool{scorecardStem: true}
+	for _, argument := range args {
+		whole, err := env.loadScenario([]string{argument}, overrides)
+		if err != nil {
+			mistakes = append(mistakes, err)
+			continue
+		}
+		t := &trial{argument: argument, stem: report.FileName(whole.Name), scenario: measuredOnly(whole)}
+		for taken[t.stem] {
+			t.stem += "_"
+		}
+		taken[t.stem] = true
+		if len(t.scenario.Points) == 0 {
+			err = fmt.Errorf("%s: none of its points has a [[measured]] figure to score against", argument)
+		} else {
+			t.runner, err = env.runner(t.scenario, work)
+		}
+		trials, mistakes = append(trials, t), append(mistakes, err)
+	}
+	return trials, badInput(errors.Join(mistakes...))
+}
+
+func (t *trial) run(ctx context.Context, folder *experiment.Folder) (r *results.Results, err error) {
+	if t.runner.Saved, err = folder.SavedPoints(t.scenario); err != nil {
+		return nil, err
+	}
+	if r, err = t.runner.Run(ctx, t.scenario, experiment.Shard{}); err != nil {
+		return nil, err
+	}
+	view, err := report.NewView(r, "")
+	if err != nil {
+		return nil, err
+	}
+	if err := writeAs(folder, t.stem+".json", view, report.JSON); err != nil {
+		return nil, err
+	}
+	return r, writeChart(folder, t.stem, view.ThroughputChart(), plots.SVG, plots.PNG)
+}
+
+func writeScorecard(folder *experiment.Folder, card *report.Scorecard) error {
+	return errors.Join(
+		writeAs(folder, scorecardStem+".json", card, report.JSON),
+		writeAs(folder, scorecardStem+".csv", card, report.CSV),
+		writeAs(folder, scorecardStem+".md", card, report.Markdown),
+		writeChart(folder, scorecardStem, card.Chart(), plots.SVG, plots.PNG))
+}

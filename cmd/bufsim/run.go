@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/report"
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+var runCommand = command{
+	name:      "run",
+	arguments: "SCENARIO",
+	summary:   "Simulate every point; print a table and write plots and a report",
+	examples: `
+		bufsim run designs-x86
+		# Part of it, on another machine
+		bufsim run designs-x86 --set machine.preset=epyc-96 --clients 1,96,192 --variant partitioned
+		# Along a swept key, as a table to paste
+		bufsim run mine.toml --set 'postgres.shared_buffers=[1GB,4GB,16GB]' --x shared_buffers --format markdown
+		# The second of eight shares, for bufsim merge
+		bufsim run mine.toml --shard 2/8`,
+	define: defineRun,
+}
+
+func defineRun(flags *pflag.FlagSet) action {
+	overrides, work, output := overrideFlags(flags), workFlags(flags), outputFlags(flags)
+	var shard experiment.Shard
+	flags.Func("shard", "simulate only share `I/N` of the points", func(text string) (err error) {
+		shard, err = experiment.ParseShard(text)
+		return err
+	})
+	return func(ctx context.Context, env *environment, args []string) error {
+		scenario, err := env.loadScenario(args, overrides)
+		if err != nil {
+			return err
+		}
+		if _, err := report.FindX(*output.x, sweptKeys(scenario)); err != nil {
+			return badInput(err)
+		}
+		runner, err := env.runner(scenario, work)
+		if err != nil {
+			return err
+		}
+		folder, err := output.open(scenario.Name, shard)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		if runner.Saved, err = folder.SavedPoints(scenario); err != nil {
+			return err
+		}
+		found, err := runner.Run(ctx, scenario, shard)
+		if err != nil {
+			return err
+		}
+		if err := env.publish(found, folder, output, *work.quiet); err != nil {
+			return err
+		}
+		if err := failures(found, repeatCommand(args[0], overrides, folder)); err != nil {
+			return err // the saved points stay, so that another attempt simulates only these
+		}
+		runner.Saved.Discard()
+		return nil
+	}
+}
+
+func sweptKeys(scenario *scenarios.Scenario) []string {
+	var keys []string
+	for _, axis := range scenario.Sweep {
+		keys = append(keys, axis.Key)
+	}
+	return keys
+}
+
+// repeater returns the command that simulates p alone, given the values of its swept keys.
+type repeater func(p *results.Point, swept []string) string
+
+// failures returns an error that describes each point that failed, or nil. repeat may be nil.
+func failures(r *results.Results, repeat repeater) error {
+	failed := r.Failures()
+	if len(failed) == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("%d of %s failed", len(failed), results.Count(len(r.Points), "point"))
+	for _, i := range failed {
+		p := &r.Points[i]
+		text += "\n\n" + report.Printable(r.Label(p)) + ":"
+		for _, line := range strings.Split(strings.TrimSpace(p.Error), "\n") {
+			text += "\n  " + report.Printable(line)
+		}
+		if repeat != nil {
+			text += "\n  to repeat it: " + repeat(p, r.Settings(p))
+		}
+	}
+	return errors.New(text)
+}
+
+// repeatCommand names a folder of its own, so that the repeat does not replace the whole run's results.
+func repeatCommand(scenario string, o *scenarios.Overrides, folder *experiment.Folder) repeater {
+	return func(p *results.Point, swept []string) string {
+		words := []string{"bufsim", "run", scenario}
+		for _, setting := range o.Set {
+			key, _, _ := strings.Cut(setting, "=")
+			if _, isSwept := p.Where[strings.ToLower(strings.Trim(key, ` "`))]; !isSwept {
+				words = append(words, "--set", setting)
+			}
+		}
+		for _, setting := range swept {
+			words = append(words, "--set", setting)
+		}
+		if o.Seed != nil {
+			words = append(words, "--seed", strconv.FormatInt(*o.Seed, 10))
+		}
+		return shellLine(slices.Concat(words, []string{
+			"--variant", p.Variant, "--clients", strconv.Itoa(p.Clients), "--out", filepath.Join(folder.Path, "repeat"),
+		}))
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./][\w./=,:@+-]*$|^--\w+$`)
+
+func shellLine(words []string) string {
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
