@@ -43,6 +43,7 @@ type Coherence struct {
 	Handoff        float64  `key:"handoff" range:"0.05..2" help:"Share of a transfer that is left for a request already queued when the line comes free."`
 	Retention      sim.Time `key:"retention" range:"0ns..10us" help:"Mean time for which a core keeps a line that it has just won."`
 	NearWindow     int      `key:"near_window" range:"1..256" help:"Among this many oldest requests for a line the nearest goes first."`
+	QueueCost      sim.Time `key:"queue_cost" range:"0ns..10us" help:"Time that each core still waiting for a line adds to a change of its owner."`
 	CopyGap        sim.Time `key:"copy_gap" range:"0ns..10us" help:"Time that a line is occupied by handing one more core a read-only copy."`
 
 	Atomic       sim.Time `key:"atomic" range:"0.1ns..10us" help:"Atomic instruction on a line that the core owns, with its barriers."`

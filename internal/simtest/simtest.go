@@ -62,3 +62,15 @@ func Near[T ~int | ~int64 | ~float64](t testing.TB, what string, got, want T, sh
 		t.Errorf("%s is %v, want %v within %g%%", what, got, want, 100*share)
 	}
 }
+
+// RepairmanCycle returns the mean cycle of a client that thinks and then queues
+// for one server with exponential service times, by mean value analysis.
+func RepairmanCycle(clients int, think, service sim.Time) sim.Time {
+	var present, cycle float64
+	for n := 1; n <= clients; n++ {
+		stay := float64(service) * (1 + present)
+		cycle = float64(think) + stay
+		present = float64(n) * stay / cycle
+	}
+	return sim.Time(cycle)
+}

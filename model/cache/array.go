@@ -84,7 +84,7 @@ func (first *line) find(number int64, now sim.Time) *line {
 		if l.number == number {
 			return l
 		}
-		if spare == nil && l.waiting == 0 && l.pollers == 0 && l.freeAt <= now {
+		if spare == nil && l.pollers == 0 && !l.busy(now) {
 			spare = l
 		}
 	}
@@ -92,7 +92,7 @@ func (first *line) find(number int64, now sim.Time) *line {
 		spare = &line{collision: first.collision}
 		first.collision = spare
 	}
-	*spare = line{number: number, collision: spare.collision, cold: true}
+	spare.number, spare.cold, spare.spread, spare.holders = number, true, sameCore, coreSet{}
 	return spare
 }
 

@@ -70,12 +70,12 @@ func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
 		return
 	}
 	var beforeWinner *request
-	winner, nearest := l.first, between(l.owner, first.Place)
+	winner, nearest := l.first, l.rank(l.first)
 	// A request is passed over only so often, or far cores would starve.
 	if l.passedOver < int16(m.spec.NearWindow)-1 {
 		r := l.first
 		for seen := 1; seen < m.spec.NearWindow && r.next != nil && nearest > sameCore; seen, r = seen+1, r.next {
-			if d := between(l.owner, r.next.task.Place); d < nearest {
+			if d := l.rank(r.next); d < nearest {
 				beforeWinner, winner, nearest = r, r.next, d
 			}
 		}
@@ -97,6 +97,16 @@ func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
 	if next != nil {
 		next.task.SetAlarm(max(l.freeAt, m.Machine.Now()), m.arbitrate)
 	}
+}
+
+// rank is a request's distance from the line. The threads of a core that are
+// waiting when a line arrives all get their turn; one that asks later finds it leaving.
+func (l *line) rank(r *request) distance {
+	d := between(l.owner, r.task.Place)
+	if d == sameCore && r.since >= l.arrivedAt {
+		return distances
+	}
+	return d
 }
 
 // resume continues an access that could not finish in one go.
@@ -124,13 +134,17 @@ func (a *Array) resume(t *cpu.Task, index int, op Op) bool {
 	default:
 		a.fetch(t, index, l, part, costs)
 	}
-	if r.stage == loading && op.loadsFirst() || r.stage == swapping && op == CAS && found != r.version {
-		// A failed swap changes nothing, and returns the value for the next try.
-		l.version, r.version, r.stage = found, found, swapping
+	switch {
+	case r.stage == loading && op.loadsFirst():
 		t.Stall(loadToSwap, cpu.Computing)
-		t.Again(0)
-		return false
+	case r.stage == swapping && op == CAS && found != r.version:
+		l.version = found // a failed swap changes nothing, and returns the value for the next try
+		t.Stall(failedSwap, cpu.Computing)
+	default:
+		t.Repeating = false
+		return true
 	}
-	t.Repeating = false
-	return true
+	r.stage, r.version = swapping, found
+	t.Again(0)
+	return false
 }

@@ -20,16 +20,23 @@ const (
 // loadsFirst reports whether op reads the line before it asks to own it.
 func (op Op) loadsFirst() bool { return op >= CAS }
 
-// loadToSwap is the time from a load, or a failed compare-and-swap, to the swap that depends on it.
-const loadToSwap = 3 * sim.Nanosecond
+const (
+	// loadToSwap is the time from a load to the swap that depends on it: what
+	// one thread's compare-and-swap loop takes beyond its fetch-add on Graviton2.
+	loadToSwap = 3 * sim.Nanosecond
+	// failedSwap is the mispredicted branch before a retry. It is an estimate.
+	failedSwap = 10 * sim.Nanosecond
+)
 
 const noLine = -1
 
-// line is the coherence state of one cache line.
+// line is the coherence state of one cache line. What an idle line needs comes first.
 type line struct {
 	number    int64
 	freeAt    sim.Time  // until then it is on the move, or its owner keeps it
+	arrivedAt sim.Time  // at its owner
 	writtenAt sim.Time  // when the last write is complete
+	keptUntil sim.Time  // when its pollers start to get copies of that write
 	owner     cpu.Place // the core that last wrote or fetched it
 	version   uint32    // counts changes
 	writer    int32     // the task that made the last one
@@ -38,10 +45,10 @@ type line struct {
 	waiting   int16
 	pollers   int16
 	holders   coreSet
+	collision *line
 
-	passedOver  int16 // how often the first request has been
 	first, last *request
-	collision   *line
+	passedOver  int16 // how often the first request has been
 	polls
 }
 
@@ -116,12 +123,15 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 		if op.loadsFirst() && !l.holders.has(t.Place.Core) {
 			delay += costs[from] // the load fetches only a copy
 		}
-		if m.spec.Reservations && op != Store {
-			// The last store broke each rival's reservation, and they all load the line again.
-			delay += m.copies(l.waiting)
+		if l.waiting > 0 && from != sameCore {
+			delay += m.interference(l, op)
 		}
 	}
 	a.charge(t, index, delay)
+	arrival := now + delay
+	if from != sameCore || l.cold {
+		l.arrivedAt = arrival
+	}
 	if op == Load {
 		// The first copy comes from the writer; further ones follow closely.
 		if l.spread == sameCore {
@@ -134,7 +144,6 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 	}
 	l.owner, l.spread, l.cold, l.holders = t.Place, sameCore, false, coreSet{}
 	l.holders.add(t.Place.Core)
-	arrival := now + delay
 	l.keptUntil, l.writer = 0, int32(t.ID)
 	l.freeAt = arrival + max(m.retention[uint8(m.random.Uint64())], m.execution[op])
 	m.write(t, l, op, arrival)
@@ -155,7 +164,16 @@ func (m *Memory) write(t *cpu.Task, l *line, op Op, from sim.Time) {
 	}
 }
 
-// copies returns the time to hand a copy of a line to the cores of some tasks.
-func (m *Memory) copies(tasks int16) sim.Time {
-	return m.spec.CopyGap * sim.Time(min(int(tasks), m.Machine.Spec.Cores-1))
+// interference returns what the requests still waiting for a line add to a change of its owner.
+func (m *Memory) interference(l *line, op Op) sim.Time {
+	each := m.spec.QueueCost
+	if m.spec.Reservations && op != Store {
+		each += m.spec.CopyGap // the last store broke each rival's reservation, and they all load the line again
+	}
+	return each * m.rivalCores(l.waiting)
+}
+
+// rivalCores returns how many other cores some tasks can be on, as a factor for a time.
+func (m *Memory) rivalCores(tasks int16) sim.Time {
+	return sim.Time(min(int(tasks), m.Machine.Spec.Cores-1))
 }

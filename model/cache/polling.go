@@ -14,7 +14,6 @@ type polls struct {
 	pollPlace    cpu.Place // of one of them
 	pollSpread   distance  // how far the others are from that one
 	pollInterval sim.Time
-	keptUntil    sim.Time // when they start to get copies of the last write
 	refetching   sim.Time // in all, for a core that polls the line
 	refetchedAt  sim.Time
 }
@@ -55,7 +54,7 @@ func (a *Array) SeenAt(writer, poller *cpu.Task, index int) (leaves, seen sim.Ti
 	if a.Free || writer.Free > 0 {
 		return now, now
 	}
-	return l.keptUntil, max(now, l.keptUntil, l.freeAt) + m.handoff[between(writer.Place, poller.Place)]
+	return l.keptUntil, max(now, l.freeAt, l.keptUntil+m.handoff[between(writer.Place, poller.Place)])
 }
 
 // Nearest returns which of some pollers is the first to see a change by writer.
@@ -81,8 +80,10 @@ func (m *Memory) refetch(l *line) {
 	free := max(l.freeAt, l.writtenAt)
 	// The line stays until the first poller looks again, which is what a pause is for.
 	l.keptUntil = free + l.pollInterval/sim.Time(l.pollers)
-	l.freeAt = free + m.copies(l.pollers)
-	done := l.freeAt + m.handoff[l.toPollers()]
+	// The first copy comes from the writer; further ones follow closely.
+	copying := m.handoff[l.toPollers()] + m.spec.CopyGap*max(m.rivalCores(l.pollers)-1, 0)
+	l.freeAt = free + copying
+	done := l.keptUntil + copying
 	l.refetching += max(done-max(now, l.refetchedAt), 0)
 	l.refetchedAt = max(done, l.refetchedAt)
 }

@@ -80,6 +80,9 @@ func (t *Task) Wake() {
 		m.Clear(t.timer)
 	}
 	d := t.thread.core.domain
+	if d.idle == 0 { // the rival may have run for long since it was dispatched
+		d.leader = max(d.leader, t.thread.task.virtualTime())
+	}
 	// A sleeper gets at most half a period of credit.
 	t.vruntime = max(t.vruntime, d.leader-m.Spec.SchedulerPeriod/2)
 	if d.idle > 0 {

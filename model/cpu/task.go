@@ -227,6 +227,9 @@ func (t *Task) advance() {
 			}
 		} else {
 			t.queue, t.head = t.queue[:0], 0
+			if c := t.thread.core; t.Machine.Now()-c.lastUsed > clockPeriod {
+				t.Machine.repace(c) // a task that never sleeps must follow the clock too
+			}
 			t.refill()
 			continue
 		}

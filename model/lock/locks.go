@@ -70,7 +70,7 @@ func NewSystem(memory *cache.Memory, spec *settings.Locks) *System {
 	if slices.Contains(spec.SpinPause, architecture) {
 		s.spinWork += machine.Spec.Pause.Times(machine.Spec.Speed) // the pause is given as time on this machine
 	}
-	s.semaphores.init(s)
+	s.initSemaphores()
 	return s
 }
 

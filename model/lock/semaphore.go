@@ -16,9 +16,9 @@ type semaphores struct {
 // semaphoresPerSet is how many System V semaphores PostgreSQL asks for at once.
 const semaphoresPerSet = 16
 
-func (s *semaphores) init(system *System) {
-	machine := system.Machine
-	s.setLocks = system.spec.SystemVSemaphore && machine.Spec.SemaphoreSetLock
+func (s *System) initSemaphores() {
+	machine := s.Machine
+	s.setLocks = s.spec.SystemVSemaphore && machine.Spec.SemaphoreSetLock
 	s.setWait = machine.Activity("Spin:SemaphoreSet")
 	s.post = func(t *cpu.Task, sleeper, _ int) { s.wake(t, machine.Tasks()[sleeper]) }
 }
