@@ -1,0 +1,60 @@
+// Package lockcurves runs contention microbenchmarks on the model of caches and
+// locks, beside what real machines measured. The machines' contention constants
+// are fitted to some of these points.
+package lockcurves
+
+import (
+	_ "embed" // for measured.csv
+	"encoding/csv"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/bufsim/bufsim/sim"
+)
+
+//go:embed measured.csv
+var measuredCSV string
+
+// Trial is one run of a microbenchmark.
+type Trial struct {
+	Benchmark string
+	Threads   int
+	Hold      sim.Time // between acquire and release, where a benchmark has both
+}
+
+// Point is a trial on a real machine.
+type Point struct {
+	Machine string // the preset that describes it
+	Trial
+	Nanoseconds float64 // of one operation, for the whole machine
+	Fitted      bool
+}
+
+// Tolerance is the relative error beyond which a simulated point is a miss.
+const Tolerance = 0.4
+
+// Error returns a simulated time's error, as a share of the measured one.
+func (p Point) Error(simulated float64) float64 { return simulated/p.Nanoseconds - 1 }
+
+// Misses reports whether a simulated time is outside the tolerance, as NaN is.
+func (p Point) Misses(simulated float64) bool { return !(math.Abs(p.Error(simulated)) <= Tolerance) }
+
+// Measured returns the published points.
+func Measured() ([]Point, error) {
+	reader := csv.NewReader(strings.NewReader(measuredCSV))
+	reader.Comment = '#'
+	rows, err := reader.ReadAll()
+	if err != nil {
+		return nil, fmt.Errorf("measured.csv: %w", err)
+	}
+	points := make([]Point, len(rows)-1)
+	for i, row := range rows[1:] {
+		p := &points[i]
+		if _, err := fmt.Sscan(strings.Join(row, " "), &p.Machine, &p.Benchmark, &p.Threads, &p.Hold, &p.Nanoseconds, &p.Fitted); err != nil {
+			return nil, fmt.Errorf("measured.csv: %v: %w", row, err)
+		}
+		p.Hold *= sim.Nanosecond
+	}
+	return points, nil
+}
