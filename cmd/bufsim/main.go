@@ -28,9 +28,11 @@ func commands() []command {
 		checkCommand,
 		plotCommand,
 		reproduceCommand,
+		calibrateCommand,
 		mergeCommand,
 		initCommand,
 		lockCurvesCommand,
+		completionCommand(),
 	}
 }
 
