@@ -1,0 +1,105 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/pgserver"
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/simulation"
+)
+
+func TestScenarioFromARealServerHasItsHitRatio(t *testing.T) {
+	files, realRatio := benchmarkRealServer(t)
+	t.Chdir(t.TempDir())
+	save := func(name, text string) {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	model := experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
+	outputOf := func(args ...string) string {
+		var stdout, stderr strings.Builder
+		if status := bufsim(t.Context(), &environment{stdout: &stdout, stderr: &stderr, model: model}, args); status != exitDone {
+			t.Fatalf("bufsim %s: exit status %d:\n%s", args, status, &stderr)
+		}
+		return stdout.String()
+	}
+	initArgs := []string{"init"}
+	for flag, text := range files {
+		save(flag, text)
+		initArgs = append(initArgs, "--"+flag, flag)
+	}
+	save("made.toml", outputOf(initArgs...))
+	save("fitted.toml", outputOf("calibrate", "made.toml"))
+
+	var simulated struct{ Points []results.Figures }
+	if err := json.Unmarshal([]byte(outputOf("run", "fitted.toml", "--format", "json")), &simulated); err != nil {
+		t.Fatal(err)
+	}
+	for _, relation := range benchmarkedRelations {
+		got, want := simulated.Points[0].Relations[relation].HitRatio, realRatio[relation]
+		t.Logf("%s: simulated %.4f, real %.4f", relation, got, want)
+		if isClose := math.Abs(got-want) <= 0.02; !isClose {
+			t.Errorf("%s: the simulated hit ratio is %.4f, the server's %.4f", relation, got, want)
+		}
+	}
+}
+
+var benchmarkedRelations = []string{"pgbench_accounts", "pgbench_accounts_pkey"}
+
+// benchmarkRealServer runs pgbench -S on 150 MB of data with a 64 MB pool. It
+// returns the input for each of init's flags, and each relation's hit ratio.
+func benchmarkRealServer(t *testing.T) (files map[string]string, hitRatio map[string]float64) {
+	server, err := pgserver.Start(t.Context(), "shared_buffers=64MB", "autovacuum=off", "fsync=off")
+	if errors.Is(err, pgserver.ErrNotInstalled) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		if err := server.Stop(); err != nil {
+			t.Error(err)
+		}
+	}()
+	client := func(program string, args ...string) string {
+		output, err := server.Run(t.Context(), program, args...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return output
+	}
+	query := func(sql string) string { return strings.TrimSpace(client("psql", "-XAtc", sql)) }
+	selects := func(transactions string) string {
+		output := client("pgbench", "-n", "-S", "-M", "prepared", "-t", transactions)
+		// A backend hands in its counts as it exits, which can be after pgbench has.
+		for query("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'pgbench'") != "0" {
+			time.Sleep(10 * time.Millisecond)
+		}
+		return output
+	}
+
+	client("pgbench", "-i", "-q", "-s", "10", "--unlogged-tables")
+	selects("50000") // turns the pool over four times
+	query("SELECT pg_stat_reset()")
+	files = map[string]string{"pgbench": selects("30000"), "conf": client("psql", "-Xc", "SHOW ALL")}
+	if lscpu, err := exec.CommandContext(t.Context(), "lscpu").Output(); err == nil { // macOS has none
+		files["lscpu"] = string(lscpu)
+	}
+	hitRatio = map[string]float64{}
+	for _, relation := range benchmarkedRelations {
+		ratio := query("SELECT pg_stat_get_blocks_hit(oid)::float8 / pg_stat_get_blocks_fetched(oid) FROM pg_class WHERE relname = '" + relation + "'")
+		if hitRatio[relation], err = strconv.ParseFloat(ratio, 64); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return files, hitRatio
+}
