@@ -47,12 +47,22 @@ func warmPoint(p settings.Point) settings.Point {
 		c.Freelist = settings.UnusedFreelist
 	}
 	c.Snapshots, c.SnapshotReuse, c.NumLockPartitions, c.FastPathSlots = settings.ScanDense, false, 1, 0
+	nodes := p.Machine.NUMANodes
+	c.NUMA = settings.NUMA{ClockSweepBatch: 1, ClockSweepPartitions: c.SweepPartitions(nodes), ClockSweepBalance: true}
+	if p.Postgres.SweepIsUneven(nodes) {
+		// What each partition holds then depends on how many clients sweep it, so they all take turns.
+		c.NUMA = p.Postgres.NUMA
+		return settings.Point{Setup: &setup, Clients: p.Clients}
+	}
 	return settings.Point{Setup: &setup, Clients: 1}
 }
 
 func (s *Simulator) warmStateFor(ctx context.Context, p settings.Point) (*warmState, error) {
 	p = warmPoint(p)
 	key := fmt.Sprintf("%v %v %v", p.Postgres, p.Workload, p.Run)
+	if m := &p.Machine; p.Postgres.SweepIsUneven(m.NUMANodes) {
+		key += fmt.Sprint(p.Clients, m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3)
+	}
 
 	s.mutex.Lock()
 	state := &warmState{key: key, size: settings.Bytes(phases(p)) * stateSize(p)}
@@ -95,7 +105,7 @@ func (state *warmState) restore(w *World, repeat int) {
 
 const (
 	// turnovers is how often the pool is replaced, after it has filled, before it counts as steady.
-	turnovers = 3
+	turnovers = 1
 	// Where misses are rare, warming stops after so many accesses for each buffer.
 	accessesPerBuffer = 80
 	minAccesses       = 500_000
@@ -107,6 +117,12 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	server, run := w.Server, w.Point.Run
 	strategy, size := server.Buffers.Strategy, int64(server.Buffers.Pool.Size())
 	fits := w.Point.Workload.DataPages() <= settings.Pages(size)
+	if server.Config.SweepIsUneven(w.Point.Machine.NUMANodes) {
+		fits = false // the clients may reach only a part of the pool
+		for _, session := range server.Sessions {
+			session.PlaceAnywhere()
+		}
+	}
 	passes := 0
 	if run.Start == settings.Prewarmed {
 		passes = run.PrewarmPasses

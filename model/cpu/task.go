@@ -16,6 +16,22 @@ type step struct {
 	delay  delay
 }
 
+// set fills in a step field by field. Building one and copying it whole is
+// several times slower, as a wide load must wait for the narrow stores before it.
+func (s *step) set(work sim.Time, action Action, index int32, arg int, site int32) {
+	s.work, s.action, s.index, s.arg, s.site = work, action, index, arg, site
+}
+
+// grow adds a step, still to be set, to a list.
+func grow(steps *[]step) *step {
+	n := len(*steps)
+	if n == cap(*steps) {
+		*steps = append(*steps, step{})
+	}
+	*steps = (*steps)[:n+1]
+	return &(*steps)[n]
+}
+
 // delay is a queued Stall.
 type delay struct {
 	time int32
@@ -68,6 +84,7 @@ type Task struct {
 	due      sim.Time
 	pace     pace
 	thread   *thread
+	tracer   Tracer
 
 	ID      int
 	Name    string
@@ -75,6 +92,7 @@ type Task struct {
 	refill  func()
 	alarm   Action
 	scheduling
+	waitNote
 }
 
 // NewTask returns a task with no program. It is untimed until it is started.
@@ -115,12 +133,18 @@ func (t *Task) Compute(work sim.Time) {
 	if !t.Untimed {
 		t.pending += work
 	}
+	if t.tracer != nil {
+		t.tracer.Work(work)
+	}
 }
 
 // Delay queues a Stall of less than a tenth of a second, such as a few cache misses.
 func (t *Task) Delay(time sim.Time, on Activity) {
 	if !t.Untimed {
 		t.delay = delay{t.delay.time + int32(time), on}
+	}
+	if t.tracer != nil {
+		t.tracer.Delay(on)
 	}
 }
 
@@ -139,8 +163,8 @@ func (t *Task) Do(action Action, index, arg int) {
 
 func (t *Task) enqueue(action Action, index, arg int) {
 	s := step{work: t.pending, action: action, index: int32(index), arg: arg, delay: t.delay}
-	if t.Machine.Site != nil {
-		s.site = t.Machine.Site()
+	if t.tracer != nil {
+		s.site = t.tracer.Step() << 1
 	}
 	t.queue, t.pending, t.delay = append(t.queue, s), 0, delay{}
 }
@@ -177,17 +201,15 @@ func (t *Task) Next(work sim.Time, action Action, index, arg int) {
 		action(t, index, arg)
 		return
 	}
-	t.urgent = append(t.urgent, step{work: work, action: action, index: int32(index), arg: arg, site: t.current.site})
+	t.urgent = append(t.urgent, step{work: work, action: action, index: int32(index), arg: arg, site: t.current.site | followUp})
 }
 
 // Again, called by an action, makes the same step run once more, after some work.
 func (t *Task) Again(work sim.Time) {
 	t.current.work = work
+	t.current.site |= followUp
 	t.urgent = append(t.urgent, t.current)
 }
-
-// Site returns what Machine.Site gave for the step that t is at.
-func (t *Task) Site() int32 { return t.current.site }
 
 // TimeFor returns how long some work takes at t's present speed.
 func (t *Task) TimeFor(work sim.Time) sim.Time { return t.thread.core.pace.timeFor(work) }
@@ -196,7 +218,9 @@ func (t *Task) TimeFor(work sim.Time) sim.Time { return t.thread.core.pace.timeF
 func (t *Task) Fire() {
 	switch t.state {
 	case working:
-		t.Repeat()
+		t.state = acting
+		t.current.action(t, int(t.current.index), t.current.arg)
+		t.advance()
 	case polling:
 		t.alarm(t, int(t.current.index), t.current.arg)
 	default:
@@ -218,12 +242,15 @@ func (t *Task) Repeat() {
 func (t *Task) advance() {
 	for t.state == acting {
 		if n := len(t.urgent); n > 0 {
-			t.current, t.urgent = t.urgent[n-1], t.urgent[:n-1]
+			s := &t.urgent[n-1]
+			t.urgent = t.urgent[:n-1]
+			t.current.set(s.work, s.action, s.index, s.arg, s.site)
 		} else if t.head < len(t.queue) {
-			t.current = t.queue[t.head]
+			s := &t.queue[t.head]
 			t.head++
-			if d := t.current.delay; d.time > 0 {
-				t.Stall(sim.Time(d.time), d.on)
+			t.current.set(s.work, s.action, s.index, s.arg, s.site)
+			if s.delay.time > 0 {
+				t.Stall(sim.Time(s.delay.time), s.delay.on)
 			}
 		} else {
 			t.queue, t.head = t.queue[:0], 0
