@@ -34,6 +34,7 @@ type Loop struct {
 	handlers []Handler
 	fired    int64
 	stopped  bool
+	probe    *probe // nil unless someone observes
 }
 
 // Now returns the simulated time.
@@ -104,6 +105,9 @@ func (l *Loop) Run(end Time, maxSteps int64) bool {
 		}
 		key := l.tree[1]
 		timer := Timer(key & (maxTimers - 1))
+		if l.probe != nil {
+			l.probeBefore(Time(key >> timerBits))
+		}
 		l.now = Time(key >> timerBits)
 		l.fired++
 		// Most handlers set their timer again, which mends the nodes above it.
@@ -117,6 +121,9 @@ func (l *Loop) Run(end Time, maxSteps int64) bool {
 		if l.stopped {
 			return false
 		}
+	}
+	if l.probe != nil {
+		l.probeBefore(end)
 	}
 	l.now = max(l.now, end)
 	return true

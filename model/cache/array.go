@@ -14,6 +14,7 @@ type Array struct {
 	Free bool
 
 	memory         *Memory
+	whole          *Array
 	lines          []line
 	bulk           *Bulk
 	offset, stride int
@@ -36,13 +37,15 @@ func (m *Memory) NewArray(name string, items int, stride settings.Bytes) *Array 
 	for i := range whole.lines {
 		whole.lines[i].number = noLine
 	}
-	return whole.View(name, 0, stride)
+	a := whole.View(name, 0, stride)
+	a.whole = a
+	return a
 }
 
 // View returns another array over the same memory, which starts offset bytes into a.
 func (a *Array) View(name string, offset, stride settings.Bytes) *Array {
 	view := &Array{
-		Name: name, memory: a.memory, lines: a.lines, bulk: a.bulk,
+		Name: name, memory: a.memory, whole: a.whole, lines: a.lines, bulk: a.bulk,
 		offset: a.offset + int(offset), stride: int(stride),
 		stall: a.memory.Machine.Activity("Stall:" + name),
 	}
@@ -50,6 +53,9 @@ func (a *Array) View(name string, offset, stride settings.Bytes) *Array {
 	a.memory.arrays = append(a.memory.arrays, view)
 	return view
 }
+
+// Whole returns the array that a is a view of, or else a.
+func (a *Array) Whole() *Array { return a.whole }
 
 // Arrays returns every array, in the order in which they were made.
 func (m *Memory) Arrays() []*Array { return m.arrays }
@@ -97,8 +103,9 @@ func (first *line) find(number int64, now sim.Time) *line {
 }
 
 // Scan, called by an action, reads the first items of the array in order. Each
-// line that has changed since t's core last read it costs a transfer. The scan
-// does not queue for lines; it only waits for those that are on the move.
+// line that has changed since t's core last read it must be fetched again, and
+// serves one such reader at a time. To keep the scan one step, a line only
+// keeps count of the reading that it has yet to serve.
 func (a *Array) Scan(t *cpu.Task, items int) {
 	if t.Untimed || t.Free > 0 || a.Free || items == 0 {
 		return
@@ -113,16 +120,20 @@ func (a *Array) Scan(t *cpu.Task, items int) {
 		if l.holders.has(t.Place.Core) {
 			continue
 		}
-		delay = max(delay, l.freeAt-now)
 		if l.cold {
 			delay += a.bulk.Latency(t, 0)
 		} else {
-			delay += m.transfer[between(l.owner, t.Place)]
+			l.scannedUntil = max(l.scannedUntil, now) + m.reread[max(l.scanSpread, between(l.owner, t.Place))]
+			delay += l.scannedUntil - now
+			l.scanSpread = max(l.scanSpread, between(l.owner, t.Place))
 		}
 		l.share(t.Place)
 	}
-	a.charge(t, 0, delay)
+	a.charge(t, AllItems, delay)
 }
+
+// AllItems is the index that Memory.Watch gets for a scan.
+const AllItems = -1
 
 func (a *Array) charge(t *cpu.Task, index int, delay sim.Time) {
 	t.Stall(delay, a.stall)

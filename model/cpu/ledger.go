@@ -19,10 +19,12 @@ const (
 type Ledger struct {
 	names []string
 	spent []sim.Time
+	// Waived is a kind of stall that takes no time, in a what-if experiment.
+	Waived Activity
 }
 
 func newLedger() Ledger {
-	return Ledger{names: []string{"CPU", "RunQueue"}, spent: make([]sim.Time, 2)}
+	return Ledger{names: []string{"CPU", "RunQueue"}, spent: make([]sim.Time, 2), Waived: -1}
 }
 
 // Activity returns the activity of a name, such as "LWLock:BufferMapping".
@@ -75,7 +77,7 @@ func (t *Task) Activity() Activity {
 
 // Stall delays t's next step by a time that does not depend on its core's speed.
 func (t *Task) Stall(time sim.Time, on Activity) {
-	if t.Untimed || t.Free > 0 {
+	if t.Untimed || t.Free > 0 || on == t.Machine.Waived {
 		return
 	}
 	if on != Computing || t.stall == 0 {

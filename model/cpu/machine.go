@@ -18,10 +18,6 @@ type Machine struct {
 	Seed sim.Seed
 	Ledger
 
-	// Site, if set, is called as a program queues each step. What it returns
-	// is the task's Site while that step runs.
-	Site func() int32
-
 	tasks   []*Task
 	cores   []core
 	domains []domain

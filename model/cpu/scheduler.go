@@ -42,8 +42,11 @@ func (t *Task) PlaceNear(other *Task) {
 // Rest gives t the full credit of a task that mostly sleeps, which it would earn in time anyway.
 func (t *Task) Rest() { t.vruntime = -t.Machine.Spec.SchedulerPeriod / 2 }
 
-// PinToDomain stops load balancing from moving t to another cache domain.
-func (t *Task) PinToDomain() { t.pinned = true }
+// PinToNode stops load balancing from moving t to another NUMA node.
+func (t *Task) PinToNode() { t.pinned = true }
+
+// PlaceAnywhere gives t its place before it starts, for an untimed task whose node matters.
+func (t *Task) PlaceAnywhere() { t.Machine.place(t, nil) }
 
 // PlaceOn makes t start on a hardware thread of a core. Call it before t starts.
 func (t *Task) PlaceOn(core, thread int) { t.settle(&t.Machine.cores[core].threads[thread]) }
@@ -130,7 +133,7 @@ func (m *Machine) dispatch(t *Task, th *thread, latency sim.Time) {
 	c := th.core
 	t.SetActivity(t.resumes)
 	t.Stall(latency, RunQueue)
-	t.current = step{action: nothing, site: t.current.site}
+	t.current = step{action: nothing, site: t.current.site | followUp}
 	if th.last != t {
 		t.current.work = m.Spec.ContextSwitch
 	}
@@ -147,18 +150,24 @@ func (m *Machine) dispatch(t *Task, th *thread, latency sim.Time) {
 }
 
 // taskFootprint is the private memory that a task uses between two sleeps. It is an estimate.
-const taskFootprint = 96 * settings.KB
+const taskFootprint = 48 * settings.KB
 
-// refillTime is the cost of cold private caches. The data comes from the
-// last-level cache while the domain's tasks fit there, and else from memory.
+// refillOverlap is how many of the misses of a refill are under way at once. It is an estimate.
+const refillOverlap = 16
+
+// refillTime is the cost of cold private caches. The more tasks take turns on a
+// hardware thread, the less of each survives. The data comes from the last-level
+// cache while the domain's tasks fit there, and else from memory.
 func (m *Machine) refillTime(d *domain) sim.Time {
 	spec := m.Spec
-	wanted := settings.Bytes(d.tasks) * taskFootprint
-	if wanted <= spec.L3Size || spec.L3Latency == 0 {
-		return spec.CacheRefill
+	threads := len(d.cores) * spec.ThreadsPerCore
+	tasks := max(d.tasks, 2*threads)
+	time := spec.CacheRefill * sim.Time(tasks-threads) / sim.Time(tasks)
+	if wanted := settings.Bytes(d.tasks) * taskFootprint; wanted > spec.L3Size {
+		lines := sim.Time(taskFootprint * (wanted - spec.L3Size) / wanted / spec.LineSize)
+		time += lines * max(spec.MemoryLocal-spec.L3Latency, 0) / refillOverlap
 	}
-	missing := float64(wanted-spec.L3Size) / float64(wanted)
-	return spec.CacheRefill + spec.CacheRefill.Times(float64(missing*float64(max(spec.MemoryLocal-spec.L3Latency, 0)))/float64(spec.L3Latency))
+	return time
 }
 
 // leaveCPU gives t's thread to the next runnable task.
@@ -226,7 +235,8 @@ func (m *Machine) onTick() {
 func (m *Machine) balance(d *domain) {
 	for i := range m.domains {
 		other := &m.domains[i]
-		for len(d.queue) > 0 && !d.queue[0].pinned && 2*other.idle >= len(other.cores)*m.Spec.ThreadsPerCore {
+		sameNode := other.cores[0].Node == d.cores[0].Node
+		for len(d.queue) > 0 && (sameNode || !d.queue[0].pinned) && 2*other.idle >= len(other.cores)*m.Spec.ThreadsPerCore {
 			t := heap.Pop(&d.queue).(*Task)
 			t.vruntime += other.leader - d.leader
 			d.tasks--

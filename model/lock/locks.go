@@ -42,6 +42,9 @@ type Class struct {
 	Name string
 	// Free makes the locks, and all work done under them, take no time. They still exclude.
 	Free bool
+	// Size is how many locks there are, and Memory is where they lie.
+	Size   int
+	Memory *cache.Array
 	Counts
 }
 
@@ -77,8 +80,8 @@ func NewSystem(memory *cache.Memory, spec *settings.Locks) *System {
 // Classes returns every class of locks, in the order in which they were made.
 func (s *System) Classes() []*Class { return s.classes }
 
-func (s *System) newClass(name string) *Class {
-	c := &Class{Name: name}
+func (s *System) newClass(name string, size int, memory *cache.Array) *Class {
+	c := &Class{Name: name, Size: size, Memory: memory}
 	s.classes = append(s.classes, c)
 	return c
 }

@@ -69,7 +69,7 @@ type waiter struct {
 // Sleeping on one counts as "LWLock:" and the name.
 func (s *System) NewLWLocks(name string, n int, lines *cache.Array) *LWLocks {
 	l := &LWLocks{
-		Class: s.newClass("LWLock:" + name), system: s, lines: lines,
+		Class: s.newClass("LWLock:"+name, n, lines), system: s, lines: lines,
 		words: newTable(n, func(w *lwWord) bool {
 			return len(w.holders) == 0 && w.first == nil && !w.wakeBlocked && !w.hasWaiters
 		}),

@@ -31,7 +31,7 @@ type spinWord struct {
 // Waiting for one counts as "Spin:" and the name.
 func (s *System) NewSpinlocks(name string, n int, lines *cache.Array) *Spinlocks {
 	l := &Spinlocks{
-		Class: s.newClass("Spin:" + name), system: s, lines: lines,
+		Class: s.newClass("Spin:"+name, n, lines), system: s, lines: lines,
 		words:   newTable(n, func(w *spinWord) bool { return w.holder == nil && len(w.pollers) == 0 }),
 		attempt: cache.Atomic, unlock: cache.Store, testRetry: s.testRetry,
 	}

@@ -49,7 +49,8 @@ func (l *Spinlocks) keepSpinning(p *proc, i int, w *spinWord, tests bool) {
 		t.SetActivity(l.spin)
 	}
 	p.spins++
-	polls := tests && !p.polledLong
+	// Spins that a what-if has made free would all be used up at once, so such a spinner polls.
+	polls := (tests || t.Free > 0) && !p.polledLong
 	p.sawFree, p.polledLong = false, false
 	switch {
 	case p.spins >= p.limit:

@@ -94,6 +94,7 @@ func (u *Updater) pushSelf(t *cpu.Task, _, key int) {
 		self.role, u.key = leader, int64(key)
 	case int64(key) == u.key:
 		self.role = follower
+		t.NoteWait(u.wait, u.pending[0])
 		t.AwaitNext(u.wait)
 	default:
 		self.role = alone
