@@ -71,7 +71,7 @@ func newLayout(f Figure) layout {
 func (l layout) width() vg.Length { return margin + vg.Length(l.columns)*(l.panel.X+margin) }
 
 func (l layout) height() vg.Length {
-	height := 2.5*margin + textHeight(titleStyle, len(l.title)) + vg.Length(l.rows)*(l.panel.Y+margin)
+	height := 3*margin + textHeight(titleStyle, len(l.title)) + vg.Length(l.rows)*(l.panel.Y+margin)
 	for _, entry := range l.legend {
 		height += textHeight(legendStyle, len(entry.lines))
 	}
@@ -95,7 +95,7 @@ func (l layout) draw(canvas vg.Canvas) {
 	}
 
 	write(titleStyle, margin, l.title)
-	top -= margin / 2
+	top -= margin
 	x, y := l.figure.scales()
 	svg, _ := canvas.(*svgCanvas)
 	for i, panel := range l.figure.Panels {
@@ -108,7 +108,7 @@ func (l layout) draw(canvas vg.Canvas) {
 	}
 	top -= vg.Length(l.rows)*(l.panel.Y+margin) - margin/2
 	for _, entry := range l.legend {
-		entry.drawSample(c, vg.Point{X: margin + sampleWidth/2, Y: top - 0.85*legendStyle.Font.Size})
+		entry.drawSample(c, vg.Point{X: margin + sampleWidth/2, Y: top - legendStyle.Font.Size})
 		write(legendStyle, margin+sampleWidth+margin/2, entry.lines)
 	}
 	top -= margin / 2

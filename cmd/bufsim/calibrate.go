@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/fit"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
@@ -35,12 +34,12 @@ func defineCalibrate(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(fmt.Errorf("%s: %w", args[0], err))
 		}
-		outcome, err := problem.Solve(ctx, func(ctx context.Context, trial *scenarios.Scenario) (*results.Results, error) {
+		outcome, err := problem.Solve(ctx, func(ctx context.Context, trial *scenarios.Scenario, positions []int) (*results.Results, error) {
 			runner, err := env.runner(trial, work)
 			if err != nil {
 				return nil, err
 			}
-			found, err := runner.Run(ctx, trial, experiment.Shard{})
+			found, err := runner.Run(ctx, trial, positions)
 			if err != nil {
 				return nil, err
 			}

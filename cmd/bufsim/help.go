@@ -49,7 +49,7 @@ func findCommand(name string) (command, error) {
 		if c.name == name {
 			return c, nil
 		}
-		if levenshtein.ComputeDistance(c.name, name) <= min(2, len(c.name)/2) {
+		if levenshtein.ComputeDistance(c.name, name) <= 2 {
 			hint = "did you mean " + c.name + "?"
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -88,20 +87,24 @@ func bundledMails() []string {
 		if entry.Kind != "scenario" {
 			continue
 		}
-		if s, err := scenarios.Load(entry.Name, scenarios.Overrides{}); err != nil || len(measuredOnly(s).Points) > 0 {
+		if s, err := scenarios.Load(entry.Name, scenarios.Overrides{}); err != nil || len(measuredPositions(s)) > 0 {
 			names = append(names, entry.Name)
 		}
 	}
 	return names
 }
 
-func measuredOnly(s *scenarios.Scenario) *scenarios.Scenario {
-	part := *s
-	part.Points = slices.DeleteFunc(slices.Clone(s.Points), func(p scenarios.Point) bool { return p.Measured == nil })
-	return &part
+func measuredPositions(s *scenarios.Scenario) []int {
+	var positions []int
+	for i, p := range s.Points {
+		if p.Measured != nil {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
-// trial is the measured points of one scenario, ready to simulate.
+// trial is a scenario whose measured points are to be simulated.
 type trial struct {
 	argument string
 	stem     string // of its files
@@ -115,17 +118,17 @@ func (env *environment) planTrials(args []string, overrides *scenarios.Overrides
 	var mistakes []error
 	taken := map[string]bool{scorecardStem: true}
 	for _, argument := range args {
-		whole, err := env.loadScenario([]string{argument}, overrides)
+		scenario, err := env.loadScenario([]string{argument}, overrides)
 		if err != nil {
 			mistakes = append(mistakes, err)
 			continue
 		}
-		t := &trial{argument: argument, stem: report.FileName(whole.Name), scenario: measuredOnly(whole)}
+		t := &trial{argument: argument, stem: report.FileName(scenario.Name), scenario: scenario}
 		for taken[t.stem] {
 			t.stem += "_"
 		}
 		taken[t.stem] = true
-		if len(t.scenario.Points) == 0 {
+		if len(measuredPositions(scenario)) == 0 {
 			err = fmt.Errorf("%s: none of its points has a [[measured]] figure to score against", argument)
 		} else {
 			t.runner, err = env.runner(t.scenario, work)
@@ -139,7 +142,7 @@ func (t *trial) run(ctx context.Context, folder *experiment.Folder) (r *results.
 	if t.runner.Saved, err = folder.SavedPoints(t.scenario); err != nil {
 		return nil, err
 	}
-	if r, err = t.runner.Run(ctx, t.scenario, experiment.Shard{}); err != nil {
+	if r, err = t.runner.Run(ctx, t.scenario, measuredPositions(t.scenario)); err != nil {
 		return nil, err
 	}
 	view, err := report.NewView(r, "")

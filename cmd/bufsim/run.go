@@ -60,7 +60,7 @@ func defineRun(flags *pflag.FlagSet) action {
 		if runner.Saved, err = folder.SavedPoints(scenario); err != nil {
 			return err
 		}
-		found, err := runner.Run(ctx, scenario, shard)
+		found, err := runner.RunShard(ctx, scenario, shard)
 		if err != nil {
 			return err
 		}

@@ -23,24 +23,13 @@ type Runner struct {
 	Progress func(saved, total int) (advance func())
 }
 
-// Run measures a shard of s. A point that fails is in the results with its
-// error; Run itself fails when it is interrupted or cannot save a point.
-func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, shard Shard) (*results.Results, error) {
-	positions := shard.positions(s.Points)
+// Run measures the points of s at the given indexes. A point that fails is in the
+// results with its error; Run itself fails when it is interrupted or cannot save a point.
+func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int) (*results.Results, error) {
 	all, err := describe(s, positions)
 	if err != nil {
 		return nil, err
 	}
-	if shard.Of > 0 {
-		all.Shard = &results.Shard{Index: shard.Index, Of: shard.Of, Positions: positions, Total: len(s.Points)}
-		if all.Shard.Scenario, err = scenarioFingerprint(s); err != nil {
-			return nil, err
-		}
-		if all.Shard.Program, err = sourceFingerprint(); err != nil {
-			return nil, err
-		}
-	}
-
 	var pending []int
 	for _, i := range workOrder(all) {
 		if r.Saved != nil {

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,6 +23,28 @@ func ParseShard(text string) (Shard, error) {
 		return Shard{}, fmt.Errorf("write I/N, as 2/8, with I from 1 to N and N at most %d", results.MaxPoints)
 	}
 	return Shard{index, of}, nil
+}
+
+// RunShard is Run for a shard's points. It marks the results with what merging them needs.
+func (r Runner) RunShard(ctx context.Context, s *scenarios.Scenario, shard Shard) (*results.Results, error) {
+	positions := shard.positions(s.Points)
+	if shard.Of == 0 {
+		return r.Run(ctx, s, positions)
+	}
+	scenario, err := scenarioFingerprint(s)
+	if err != nil {
+		return nil, err
+	}
+	program, err := sourceFingerprint()
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.Run(ctx, s, positions)
+	if err != nil {
+		return nil, err
+	}
+	found.Shard = &results.Shard{Index: shard.Index, Of: shard.Of, Scenario: scenario, Program: program, Positions: positions, Total: len(s.Points)}
+	return found, nil
 }
 
 // positions returns the indexes of the shard's points, in order. Points are

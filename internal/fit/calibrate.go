@@ -17,8 +17,8 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// Simulate measures every point of a scenario, or fails.
-type Simulate func(context.Context, *scenarios.Scenario) (*results.Results, error)
+// Simulate measures a scenario's points at the given indexes, all of them or none.
+type Simulate func(ctx context.Context, s *scenarios.Scenario, positions []int) (*results.Results, error)
 
 // Problem is a scenario that can be calibrated.
 type Problem struct {
@@ -126,21 +126,16 @@ func (p *Problem) spell(at []float64) map[string]string {
 }
 
 func (p *Problem) try(ctx context.Context, simulate Simulate, values map[string]string) (*attempt, error) {
-	whole, err := p.scenario.With(values)
+	changed, err := p.scenario.With(values)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errRefused, err)
 	}
-	part := *whole
-	part.Points = nil
-	for _, i := range p.targets {
-		part.Points = append(part.Points, whole.Points[i])
-	}
-	a := &attempt{Outcome: Outcome{Scenario: whole, Values: values}}
+	a := &attempt{Outcome: Outcome{Scenario: changed, Values: values}}
 	for _, u := range p.unknowns {
-		value, _, _, _ := scenarios.Numeric(part.Points[0].Point, u.key)
+		value, _, _, _ := scenarios.Numeric(changed.Points[p.targets[0]].Point, u.key)
 		a.at = append(a.at, max(exact.Log(value), u.low))
 	}
-	if a.Results, err = simulate(ctx, &part); err != nil {
+	if a.Results, err = simulate(ctx, changed, p.targets); err != nil {
 		return nil, err
 	}
 	for i, point := range a.Results.Points {

@@ -1,0 +1,120 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+func sweep(t *testing.T) *scenarios.Scenario {
+	s, err := scenarios.Parse("sweep.toml", []byte("clients = [1, 4, 16]\n[sweep]\n\"workload.scale\" = [10, 20]\n"), scenarios.Overrides{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// recorder returns a runner that notes each point that it simulates.
+func recorder(order *[]string) Runner {
+	return Runner{Jobs: 1, Model: Model{Measure: func(_ context.Context, p settings.Point) (results.Figures, error) {
+		*order = append(*order, fmt.Sprint(p.Workload.Scale, "/", p.Clients))
+		return results.Figures{Throughput: 1, CI95: [2]float64{1, 1}}, nil
+	}}}
+}
+
+func TestPointsThatShareAWarmStateRunTogetherLongestFirst(t *testing.T) {
+	var order []string
+	if _, err := recorder(&order).RunShard(t.Context(), sweep(t), Shard{}); err != nil {
+		t.Fatal(err)
+	}
+	if want := strings.Fields("10/16 10/4 10/1 20/16 20/4 20/1"); !slices.Equal(order, want) {
+		t.Errorf("got %v, want %v", order, want)
+	}
+}
+
+func TestShardsShareTheLongPoints(t *testing.T) {
+	points := sweep(t).Points
+	first, second := Shard{1, 2}.positions(points), Shard{2, 2}.positions(points)
+	if !slices.Equal(first, []int{0, 1, 2}) || !slices.Equal(second, []int{3, 4, 5}) {
+		t.Errorf("got %v and %v, want each client count once in each", first, second)
+	}
+}
+
+func savedPoints(t *testing.T, dir string, s *scenarios.Scenario) *SavedPoints {
+	folder, err := OpenFolder(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer folder.Close()
+	saved, err := folder.SavedPoints(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return saved
+}
+
+func TestAnotherProgramReusesNoPoint(t *testing.T) {
+	original := programFingerprint
+	defer func() { programFingerprint = original }()
+	dir, s := t.TempDir(), sweep(t)
+	for _, attempt := range []struct {
+		program   string
+		simulated int
+	}{{"old", 6}, {"old", 0}, {"new", 6}} {
+		programFingerprint = func() (string, error) { return attempt.program, nil }
+		var order []string
+		runner := recorder(&order)
+		runner.Saved = savedPoints(t, dir, s)
+		if _, err := runner.RunShard(t.Context(), s, Shard{}); err != nil || len(order) != attempt.simulated {
+			t.Errorf("%+v: simulated %d points, with error %v", attempt, len(order), err)
+		}
+	}
+}
+
+func TestARunStopsWhenItCannotSave(t *testing.T) {
+	var order []string
+	runner, s := recorder(&order), sweep(t)
+	runner.Saved = savedPoints(t, t.TempDir(), s)
+	if err := os.Remove(runner.Saved.dir); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := runner.RunShard(t.Context(), s, Shard{}); err == nil || len(order) != 1 {
+		t.Errorf("simulated %d points, with error %v", len(order), err)
+	}
+}
+
+func TestAFolderInPlaceOfAFileIsFoundFirst(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, "results.json"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := OpenFolder(dir, "results.json"); err == nil || !strings.Contains(err.Error(), "is a folder") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheTightestCgroupCounts(t *testing.T) {
+	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
+	for version, root := range map[int]fstest.MapFS{
+		1: {"proc/self/cgroup": file("3:cpu:/a\n2:memory:/job\n"), "sys/fs/cgroup/memory/job/memory.limit_in_bytes": file("4096\n")},
+		2: {
+			"proc/self/cgroup":                  file("0::/job/step\n"),
+			"sys/fs/cgroup/job/step/memory.max": file("max\n"),
+			"sys/fs/cgroup/job/memory.max":      file("4096\n"),
+			"sys/fs/cgroup/memory.max":          file("8192\n"),
+		},
+	} {
+		if got := cgroupLimit(root); got != 4096 {
+			t.Errorf("version %d: got %d", version, got)
+		}
+	}
+}
