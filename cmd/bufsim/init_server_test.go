@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -20,26 +19,19 @@ import (
 func TestScenarioFromARealServerHasItsHitRatio(t *testing.T) {
 	files, realRatio := benchmarkRealServer(t)
 	t.Chdir(t.TempDir())
-	save := func(name, text string) {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
 	model := experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
 	outputOf := func(args ...string) string {
-		var stdout, stderr strings.Builder
-		if status := bufsim(t.Context(), &environment{stdout: &stdout, stderr: &stderr, model: model}, args); status != exitDone {
-			t.Fatalf("bufsim %s: exit status %d:\n%s", args, status, &stderr)
-		}
-		return stdout.String()
+		got := invokeWith(t.Context(), model, args...)
+		got.expect(t, exitDone)
+		return got.stdout
 	}
 	initArgs := []string{"init"}
 	for flag, text := range files {
-		save(flag, text)
+		writeTestFile(t, flag, text)
 		initArgs = append(initArgs, "--"+flag, flag)
 	}
-	save("made.toml", outputOf(initArgs...))
-	save("fitted.toml", outputOf("calibrate", "made.toml"))
+	writeTestFile(t, "made.toml", outputOf(initArgs...))
+	writeTestFile(t, "fitted.toml", outputOf("calibrate", "made.toml"))
 
 	var simulated struct{ Points []results.Figures }
 	if err := json.Unmarshal([]byte(outputOf("run", "fitted.toml", "--format", "json")), &simulated); err != nil {
