@@ -29,8 +29,10 @@ func commands() []command {
 		plotCommand,
 		reproduceCommand,
 		calibrateCommand,
+		explainCommand,
 		mergeCommand,
 		initCommand,
+		replayCommand,
 		lockCurvesCommand,
 		completionCommand(),
 	}

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -15,7 +16,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 		return nil, err
 	}
 	r := &results.Results{
-		Format: results.FormatVersion, Unit: unitOf(s.Points[0]),
+		Format: results.FormatVersion, Unit: UnitOf(s.Points[0]),
 		Name:  strings.ToValidUTF8(s.Name, "?"), // a file's name may be any bytes
 		Title: strings.ToValidUTF8(s.Title, "?"), Description: s.Description, Source: s.Source,
 		Clients: s.Clients, Scenario: resolved, Points: make([]results.Point, len(positions)),
@@ -40,7 +41,7 @@ func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	if point.Where == nil {
 		point.Where = map[string]any{} // {} rather than null, for scripts
 	}
-	if unit := unitOf(p); unit != usualUnit {
+	if unit := UnitOf(p); unit != usualUnit {
 		point.Unit = unit
 	}
 	if m := p.Measured; m != nil {
@@ -49,4 +50,5 @@ func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	return point
 }
 
-func unitOf(p scenarios.Point) string { return "tps" }
+// UnitOf returns the unit of a point's throughput.
+func UnitOf(p scenarios.Point) string { return cmp.Or(p.Workload.Unit, "tps") }

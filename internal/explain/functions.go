@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// postgresNames has PostgreSQL's names for the model's functions. Any other
+// function keeps its own, with a capital; an empty name hides a mere helper.
+var postgresNames = map[string]string{
+	"workload.serve":          "PostgresMain",
+	"workload.runTransaction": "",
+	"workload.execute":        "PortalRun",
+	"workload.work":           "",
+	"workload.roundTrip":      "ReadCommand",
+	"postgres.PushSnapshot":   "GetTransactionSnapshot",
+	"postgres.PopSnapshot":    "PopActiveSnapshot",
+	"postgres.Open":           "relation_open",
+	"postgres.Select":         "ExecIndexScan",
+	"postgres.assignXid":      "AssignTransactionId",
+	"access.Fetch":            "index_getnext_slot",
+	"access.search":           "_bt_search",
+
+	"bufmgr.ReadBufferWithRing":    "",
+	"bufmgr.finishRead":            "",
+	"bufmgr.bufferAllocGlobal":     "",
+	"bufmgr.lockPool":              "",
+	"bufmgr.unlockPool":            "",
+	"bufmgr.lookup":                "",
+	"bufmgr.lookupWithoutLock":     "",
+	"bufmgr.replaceBothPartitions": "",
+	"bufmgr.replaceOnePartition":   "",
+	"bufmgr.releaseOld":            "",
+	"bufmgr.deleteOld":             "",
+	"bufmgr.joinWinner":            "",
+	"bufmgr.dropPin":               "",
+	"bufmgr.Examine":               "",
+	"bufmgr.getVictim":             "GetVictimBuffer",
+	"buffer.Find":                  "BufTableLookup",
+	"buffer.Insert":                "BufTableInsert",
+	"buffer.Delete":                "BufTableDelete",
+	"buffer.search":                "",
+	"buffer.readMasks":             "",
+	"buffer.Header":                "",
+	"buffer.Pin":                   "",
+	"buffer.Unpin":                 "UnpinBuffer",
+	"buffer.Lock":                  "LockBufHdr",
+	"buffer.Unlock":                "UnlockBufHdr",
+	"policies.GetBuffer":           "StrategyGetBuffer",
+	"policies.FreeBuffer":          "StrategyFreeBuffer",
+	"policies.Victim":              "",
+	"policies.inspect":             "",
+	"policies.leave":               "",
+	"policies.Lock":                "",
+	"policies.Unlock":              "",
+	"policies.tick":                "ClockSweepTick",
+
+	"procarray.EndTransaction":      "ProcArrayEndTransaction",
+	"procarray.GetNewTransactionID": "GetNewTransactionId",
+	"procarray.ReleaseSnapshot":     "SnapshotResetXmin",
+	"procarray.storeXmin":           "",
+	"lockmgr.LockRelation":          "LockRelationOid",
+	"lockmgr.LockVirtualXid":        "VirtualXactLockTableInsert",
+	"lockmgr.LockXid":               "XactLockTableInsert",
+	"lockmgr.lockOwn":               "",
+	"lockmgr.acquire":               "LockAcquire",
+	"lockmgr.useFastPath":           "",
+	"lockmgr.changeTable":           "hash_search",
+	"lockmgr.ReleaseAll":            "LockReleaseAll",
+	"wal.Insert":                    "XLogInsert",
+	"wal.Flush":                     "XLogFlush",
+	"wal.walInsertLockAcquire":      "WALInsertLockAcquire",
+	"slru.Status":                   "TransactionIdGetStatus",
+	"slru.Commit":                   "TransactionIdCommitTree",
+	"slru.Extend":                   "ExtendCLOG",
+	"slru.readPage":                 "SimpleLruReadPage",
+	"slru.readPageReadOnly":         "SimpleLruReadPage_ReadOnly",
+	"storage.Read":                  "smgrread",
+	"storage.Write":                 "smgrwrite",
+	"storage.Extend":                "smgrextend",
+	"storage.WriteWAL":              "pg_pwrite",
+	"storage.FlushWAL":              "issue_xlog_fsync",
+
+	"lock.LWLocks.Acquire":       "LWLockAcquire",
+	"lock.LWLocks.QueueAcquire":  "LWLockAcquire",
+	"lock.LWLocks.Release":       "LWLockRelease",
+	"lock.LWLocks.TryAcquire":    "LWLockConditionalAcquire",
+	"lock.LWLocks.AcquireOrWait": "LWLockAcquireOrWait",
+	"lock.LWLocks.WaitUntilFree": "LWLockWaitForVar",
+	"lock.Spinlocks.Acquire":     "SpinLockAcquire",
+	"lock.Spinlocks.Hold":        "SpinLockAcquire",
+	"lock.Spinlocks.Release":     "SpinLockRelease",
+	"lock.Hold":                  "",
+	"lock.ask":                   "",
+	"lock.Post":                  "PGSemaphoreUnlock",
+}
+
+// machinery is the packages that simulate rather than stand for PostgreSQL's code.
+var machinery = []string{"runtime", "iter", "sim", "cpu", "cache"}
+
+// goFunction splits a name such as bufmgr.(*Manager).lookup. A function literal does not match.
+var goFunction = regexp.MustCompile(`^(\w+)\.(?:\(?\*?(\w+)\)?\.)?(\w+?)(?:-fm)?$`)
+
+var functionLiteral = regexp.MustCompile(`^(func|deferwrap)\d+$`)
+
+// postgresName returns the name to show for a Go function, or "" to leave it out.
+func postgresName(function string) string {
+	parts := goFunction.FindStringSubmatch(path.Base(function))
+	if parts == nil {
+		return ""
+	}
+	pkg, receiver, name := parts[1], parts[2], parts[3]
+	if slices.Contains(machinery, pkg) || functionLiteral.MatchString(name) {
+		return ""
+	}
+	for _, key := range []string{pkg + "." + receiver + "." + name, pkg + "." + name} {
+		if known, ok := postgresNames[key]; ok {
+			return known
+		}
+	}
+	return strings.ToUpper(name[:1]) + name[1:]
+}
+
+// functions returns PostgreSQL's names for a stack, innermost first.
+func (c *callers) functions() (names []string) {
+	depth := slices.Index(c[:], 0)
+	if depth < 0 {
+		depth = len(c)
+	}
+	frames := runtime.CallersFrames(c[:depth])
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if name := postgresName(frame.Function); name != "" {
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(names)
+}

@@ -1,0 +1,35 @@
+package report
+
+import "io"
+
+// Section is a part of a printed document. Its text may be anything; each format escapes it.
+type Section struct {
+	Level      int // of the heading, from 0 for the title
+	Heading    string
+	Paragraphs []string
+	Table      Table // left out if it has no rows
+}
+
+// WriteSections prints a document as Text or Markdown.
+func WriteSections(w io.Writer, format Format, sections []Section) error {
+	d := document{format: format}
+	for _, s := range sections {
+		d.heading(s.Level, s.Heading)
+		for _, text := range s.Paragraphs {
+			d.paragraph(text)
+		}
+		if len(s.Table.Rows) > 0 {
+			d.table(s.Table)
+		}
+	}
+	return d.write(w)
+}
+
+// Figure writes v with at least three significant digits and no exponent.
+func Figure(v float64) string { return figure(v) }
+
+// Percent writes a share of 0.05 as 5.0%.
+func Percent(share float64) string { return percent(share) }
+
+// Gain writes a ratio of 1.05 as +5.0%.
+func Gain(ratio float64) string { return gain(ratio) }
