@@ -90,7 +90,7 @@ func (c *chainSamples) shares(time map[string]float64) []Chain {
 	return chains
 }
 
-// root returns the last event of the chain that is the server's doing.
+// root returns the chain's last wait in the server.
 func (c Chain) root() string {
 	for _, event := range slices.Backward(c.Events) {
 		if isServerWait(event) {

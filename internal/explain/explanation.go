@@ -43,7 +43,7 @@ type Lock struct {
 	Exclusive  float64 `json:"exacq"`
 	Blocks     float64 `json:"blk"`
 	SpinSleeps float64 `json:"spindelay"`
-	// HoldUS is the time with any holder, and WaitUS the clients' waiting, for each acquisition.
+	// HoldUS is the mean hold, and WaitUS the clients' waiting for each acquisition.
 	HoldUS float64 `json:"hold_us"`
 	WaitUS float64 `json:"wait_us"`
 	// Busy is the share of the time in which a mean lock of the class has a holder.
@@ -102,7 +102,7 @@ const (
 type WhatIf struct {
 	Bottleneck string   `json:"bottleneck"`
 	Events     []string `json:"events"`
-	// Share is that of the clients' time in those events, and Behind that in other waits whose root they are.
+	// Share is that of the clients' time in those events, and Behind that in other waits that queue behind them.
 	Share  float64 `json:"share"`
 	Behind float64 `json:"behind"`
 

@@ -10,6 +10,7 @@ import (
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -136,6 +137,8 @@ func describe(server *postgres.Server, p place) Item {
 	part, ofBuffer := perBuffer[p.array.Name]
 	if p.index == cache.AllItems {
 		item.Name = "scans of " + p.array.Name
+	} else if slices.ContainsFunc(server.Classes(), func(c *lock.Class) bool { return c.Memory == p.array && c.Size == 1 }) {
+		item.Name = p.array.Name
 	} else if ofBuffer {
 		if tag := server.Buffers.Pool.Headers()[p.index].Tag; tag != buffer.NoTag {
 			item.Page = &Page{server.Catalog.Relations[tag.Relation()].Name, tag.Block(), server.Catalog.PageKind(tag)}

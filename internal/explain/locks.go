@@ -32,6 +32,7 @@ func (l *lockCounts) add(system *lock.System, sign int64) {
 		sum.Blocks += sign * class.Blocks
 		sum.SpinSleeps += sign * class.SpinSleeps
 		sum.Held += sim.Time(sign) * class.Held
+		sum.AlsoHeld += sim.Time(sign) * class.AlsoHeld
 		l.counts[class.Name] = sum
 		l.sizes[class.Name] += class.Size
 	}
@@ -56,7 +57,7 @@ func (l *lockCounts) table(v *Variant, transactions int64, elapsed sim.Time) []L
 			Name: name, Count: l.sizes[name], Share: share,
 			Shared: fraction(c.Shared, transactions), Exclusive: fraction(c.Exclusive, transactions),
 			Blocks: fraction(c.Blocks, transactions), SpinSleeps: fraction(c.SpinSleeps, transactions),
-			HoldUS: fraction(c.Held, acquisitions) / float64(sim.Microsecond),
+			HoldUS: fraction(c.Held+c.AlsoHeld, acquisitions) / float64(sim.Microsecond),
 			WaitUS: fraction(v.microseconds(share), fraction(acquisitions, transactions)),
 			Busy:   fraction(c.Held, elapsed) / float64(l.sizes[name]),
 		})

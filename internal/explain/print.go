@@ -67,6 +67,9 @@ func (e *Explanation) timeSection() report.Section {
 			}
 		}
 	}
+	if removed, _, _ := e.mainMoves(); removed != nil {
+		largest[removed.Event] = e.Variants[0].Time[removed.Event]
+	}
 	if e.Moved != nil {
 		titles = append(titles, "moved")
 	}

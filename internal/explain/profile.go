@@ -25,7 +25,7 @@ type stackInEvent struct {
 	event string
 }
 
-// stackShare is a share of the clients' time. Its frames are a wait event and then functions, innermost first.
+// stackShare is a share of the clients' time. Its frames are any wait event and then functions, innermost first.
 type stackShare struct {
 	frames []string
 	share  float64
@@ -60,7 +60,11 @@ func (s *stackSamples) shares(time map[string]float64) (all []stackShare) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(byFrames)) {
 		frames := strings.Split(key, "\n")
-		all = append(all, stackShare{frames, float64(time[frames[0]] * fraction(byFrames[key], byEvent[frames[0]]))})
+		share := float64(time[frames[0]] * fraction(byFrames[key], byEvent[frames[0]]))
+		if frames[0] == onCPU && len(frames) > 1 {
+			frames = frames[1:] // so that a function's own time is its work, as with perf
+		}
+		all = append(all, stackShare{frames, share})
 	}
 	for _, event := range largestFirst(time) {
 		if byEvent[event] == 0 {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,28 +44,57 @@ func (e *Explanation) changeSentence() string {
 	return fmt.Sprintf("%s is slower than %s: %s (%s).", after, before, report.Gain(c.Ratio), gainInterval(c))
 }
 
-// moveSentence names the wait that shrinks most and the one that grows most.
-func (e *Explanation) moveSentence() string {
-	const gone = 0.1 // of what it was
+// mainMoves returns the largest of the server's waits that all but vanishes, the
+// one of the others that shrinks most, and the one that grows most. Each may be nil.
+// A removed wait counts however small it was: it is what the patch set out to do.
+func (e *Explanation) mainMoves() (removed, cut, grown *Move) {
+	if e.Moved == nil {
+		return nil, nil, nil
+	}
+	const gone, noise = 0.05, 1e-5 // of what it was, and of all time
 	before, after := e.Variants[0], e.Variants[1]
-	least := notable / 3 * min(before.microseconds(before.inServer()), after.microseconds(after.inServer()))
-	waits := slices.DeleteFunc(slices.Clone(e.Moved), func(m Move) bool {
-		return !isServerWait(m.Event) || max(m.growth(), -m.growth()) < least
+	much := notable / 3 * min(before.microseconds(before.inServer()), after.microseconds(after.inServer()))
+	for i := range e.Moved {
+		switch m := &e.Moved[i]; {
+		case !isServerWait(m.Event):
+		case m.AfterUS < gone*m.BeforeUS && (m.BeforeUS >= much || before.Time[m.Event] >= noise && !after.takes(m.Event)):
+			removed = cmp.Or(removed, m)
+		case m.growth() <= -much:
+			cut = cmp.Or(cut, m)
+		case m.growth() >= much:
+			grown = m
+		}
+	}
+	return removed, cut, grown
+}
+
+// takes reports whether a variant may still have an event, though it saw next to none.
+// That is so unless the event is a lock that its backends have ceased to take.
+func (v *Variant) takes(event string) bool {
+	const hardlyEver = 0.01 // acquisitions for each transaction
+	return kindOf(event) != "LWLock" && kindOf(event) != "Spin" || slices.ContainsFunc(v.Locks, func(l Lock) bool {
+		return nameOf(l.Name) == nameOf(event) && l.Shared+l.Exclusive > hardlyEver
 	})
-	if len(waits) == 0 {
-		return "No wait moves by much."
+}
+
+func (e *Explanation) moveSentence() string {
+	removed, cut, grown := e.mainMoves()
+	amounts := func(m *Move) string { return fmt.Sprintf("from %s to %s µs", brief(m.BeforeUS), brief(m.AfterUS)) }
+	var savings []string
+	if removed != nil {
+		savings = append(savings, fmt.Sprintf("removes %s (%s µs)", removed.Event, brief(removed.BeforeUS)))
 	}
-	amounts := func(m Move) string { return fmt.Sprintf("from %s to %s µs", report.Figure(m.BeforeUS), report.Figure(m.AfterUS)) }
-	shrinks, grows := "No wait shrinks by much", "no wait grows by much"
-	if m := waits[0]; m.AfterUS < gone*m.BeforeUS {
-		shrinks = fmt.Sprintf("%s removes %s, which falls %s a transaction", after.Name, m.Event, amounts(m))
-	} else if m.growth() < 0 {
-		shrinks = fmt.Sprintf("%s cuts %s %s a transaction", after.Name, m.Event, amounts(m))
+	if cut != nil {
+		savings = append(savings, fmt.Sprintf("cuts %s %s", cut.Event, amounts(cut)))
 	}
-	if m := waits[len(waits)-1]; m.growth() > 0 {
-		grows = fmt.Sprintf("%s grows %s", m.Event, amounts(m))
+	if savings == nil {
+		savings = []string{"cuts no wait by much"}
 	}
-	return shrinks + "; " + grows + "."
+	cost := "no wait grows by much"
+	if grown != nil {
+		cost = grown.Event + " grows " + amounts(grown)
+	}
+	return fmt.Sprintf("In each transaction, %s %s; %s.", e.Variants[1].Name, list(savings, "and"), cost)
 }
 
 // largestWait returns the server's largest wait, or "" if none is notable.
@@ -151,7 +181,7 @@ func (v *Variant) gainSentence() string {
 	case len(gains) == 0:
 		return fmt.Sprintf("Making %s free shows no clear gain.", list(names, "or"))
 	}
-	return fmt.Sprintf("Making one thing free would gain %s.", list(gains, "or"))
+	return fmt.Sprintf("Making one thing free (a lock with the work under it) would gain %s.", list(gains, "or"))
 }
 
 // decoySentence names what looks like a bottleneck and is none.
@@ -177,4 +207,6 @@ func list(items []string, conjunction string) string {
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
 }
 
-func gainInterval(c *results.Change) string { return report.Gain(c.CI95[0]) + " to " + report.Gain(c.CI95[1]) }
+func gainInterval(c *results.Change) string {
+	return report.Gain(c.CI95[0]) + " to " + report.Gain(c.CI95[1])
+}

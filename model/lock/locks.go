@@ -54,6 +54,7 @@ type Counts struct {
 	Blocks            int64    // sleeps on an LWLock, or entries to a spinlock's slow path
 	SpinSleeps        int64    // of spinlocks only
 	Held              sim.Time // with any holder, summed over the locks
+	AlsoHeld          sim.Time // by holders beyond the first
 }
 
 // spinLoop is the work of one spin, without its pause: a load, a count and a branch.

@@ -151,9 +151,8 @@ func (l *LWLocks) grant(t *cpu.Task, w *lwWord, r request) bool {
 	if !ok || r&observing != 0 {
 		return ok
 	}
-	if len(w.holders) == 0 {
-		w.since, w.exclusive = t.Machine.Now(), r.mode() == Exclusive
-	}
+	l.countHolds(w, t.Machine.Now())
+	w.exclusive = r.mode() == Exclusive
 	w.holders = append(w.holders, t)
 	if w.exclusive {
 		l.Exclusive++
@@ -172,15 +171,24 @@ func (l *LWLocks) letGo(t *cpu.Task, i int, w *lwWord) bool {
 	if n < 0 {
 		sim.Fail("%s released %s %d, which it does not hold", t.Name, l.Name, i)
 	}
+	l.countHolds(w, t.Machine.Now())
 	w.holders[n], w.holders = w.holders[last], w.holders[:last]
 	if l.Free {
 		t.Free--
 	}
 	if last == 0 {
 		w.exclusive = false
-		l.Held += t.Machine.Now() - w.since
 	}
 	return last == 0
+}
+
+// countHolds is called before each change of holders, as a much shared lock may never come free.
+func (l *LWLocks) countHolds(w *lwWord, now sim.Time) {
+	if holders := sim.Time(len(w.holders)); holders > 0 {
+		l.Held += now - w.since
+		l.AlsoHeld += (holders - 1) * (now - w.since)
+	}
+	w.since = now
 }
 
 // join puts t in the queue. Linking to another PGPROC costs that one's cache line.
