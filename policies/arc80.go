@@ -20,16 +20,19 @@ type arc80 struct {
 	capacity int // of ghosts
 }
 
-// The lists of ARC. Among ghosts the same names stand for B1 and B2.
-const (
-	seenOnce  list = 1
-	seenAgain list = 2
-)
+var arc80Design = Design{
+	Name:    "arc-8.0",
+	Summary: "PostgreSQL 8.0.0 and 8.0.1: ARC that ignores hits within one transaction",
+	New:     func(e *Env) Policy { return newARC80(e, true, e.Pool.Size()/2, e.Pool.Size()) },
+}
 
-func newARC80(e *Env) Policy { return buildARC80(e, true, e.Pool.Size()/2, e.Pool.Size()) }
-func new2Q80(e *Env) Policy  { return buildARC80(e, false, e.Pool.Size()/4, e.Pool.Size()/2) }
+var twoQ80Design = Design{
+	Name:    "2q-8.0",
+	Summary: "PostgreSQL 8.0.2: that ARC with a fixed target and one ghost list",
+	New:     func(e *Env) Policy { return newARC80(e, false, e.Pool.Size()/4, e.Pool.Size()/2) },
+}
 
-func buildARC80(e *Env, adaptive bool, target, capacity int) Policy {
+func newARC80(e *Env, adaptive bool, target, capacity int) Policy {
 	p := &arc80{
 		Env: e, adaptive: adaptive, target: target, capacity: capacity,
 		resident: newLists(e, "ARCLists", 2, e.Pool.Size()),
@@ -87,7 +90,7 @@ func (p *arc80) Loaded(b *Backend, id buffer.ID, old, page buffer.Tag) {
 
 func (p *arc80) makeRoomForGhost(b *Backend) {
 	switch b2 := p.ghosts.length(seenAgain); {
-	case p.ghosts.length(seenOnce)+b2 < p.capacity:
+	case p.ghosts.length(seenOnce)+b2 < max(p.capacity, 1):
 	case b2 > 0:
 		p.ghosts.forgetOldest(b, seenAgain)
 	default:

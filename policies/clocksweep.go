@@ -3,67 +3,50 @@ package policies
 import (
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
-	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
-	"github.com/bufsim/bufsim/model/lock"
-	"github.com/bufsim/bufsim/sim"
 )
 
 // clockSweep is PostgreSQL's policy since 8.1. Pins raise a buffer's usage
 // count; a hand goes round lowering the counts, and takes the first unpinned
 // buffer that it finds at zero. A hit touches nothing but its own buffer.
-type clockSweep struct {
-	*Env
-	control *control
-	// ticks is how far the hand has moved since the start.
-	ticks int64
-}
+type clockSweep struct{ *Env }
 
-// control is BufferStrategyControl: the hand, the freelist's ends, the count
-// of allocations and buffer_strategy_lock, all on one cache line.
-type control struct {
-	line     *cache.Array
-	spinlock *lock.Spinlocks
-	// guard is what protects them. It is empty under BufMgrLock.
-	guard settings.ClockHand
-	// holder has the spinlock from StrategyGetBuffer's first hold, and makes its first tick in it.
-	holder *cpu.Task
-}
-
-// The spinlocks of control. The reclaimer's freelist has its own, on another line.
-const (
-	handLock = iota
-	reclaimedLock
-)
-
-// tickWork is the sweep's own work for each buffer. It is an estimate.
-const tickWork = 4 * sim.Nanosecond
-
-func newClockSweep(e *Env) Policy {
-	p := &clockSweep{Env: e}
-	sim.Keep(e.State, &p.ticks)
-	return p
+var clockSweepDesign = Design{
+	Name:    settings.ClockSweep,
+	Summary: "PostgreSQL's since 8.1: a clock with usage counts",
+	New:     func(e *Env) Policy { return &clockSweep{e} },
 }
 
 func (*clockSweep) Hit(*Backend, buffer.ID)                            {}
 func (*clockSweep) Loaded(*Backend, buffer.ID, buffer.Tag, buffer.Tag) {}
 
 func (p *clockSweep) Victim(b *Backend, _ buffer.Tag) buffer.ID {
-	for tries := p.Pool.Size(); tries > 0; tries-- {
-		id := p.tick(b.Task)
+	for range p.control.hands {
+		if id := p.sweep(b); id != buffer.None {
+			return id
+		}
+		b.partition = (b.partition + 1) % len(p.control.hands)
+	}
+	return AllPinned()
+}
+
+// sweep returns None if it finds a whole partition pinned.
+func (p *clockSweep) sweep(b *Backend) buffer.ID {
+	lap := p.control.hands[b.partition].size
+	for tries := b.claim.left + lap; tries > 0; tries-- {
+		id := p.Tick(b)
 		h := p.inspect(b.Task, id)
 		found := h.Reusable()
 		if found {
 			h.Pins++
 		} else if p.age(h) {
-			tries = p.Pool.Size() + 1
+			tries = b.claim.left + lap + 1
 		}
 		p.leave(b.Task, id)
 		if found {
 			return id
 		}
 	}
-	AllPinned()
 	return buffer.None
 }
 
@@ -88,24 +71,4 @@ func (p *clockSweep) leave(t *cpu.Task, id buffer.ID) {
 	if p.Config.SweepLocksHeader {
 		p.Pool.Unlock(t, id)
 	}
-}
-
-// tick is ClockSweepTick: it moves the hand, and returns the buffer that was under it.
-func (p *clockSweep) tick(t *cpu.Task) buffer.ID {
-	c := p.control
-	t.Compute(tickWork)
-	switch {
-	case c.guard == settings.HandAtomic:
-		c.line.Touch(t, handLock, cache.Atomic)
-	case c.guard == settings.HandSpinlock && c.holder != t:
-		c.spinlock.Acquire(t, handLock)
-	}
-	t.Sync()
-	id := buffer.ID(p.ticks % int64(p.Pool.Size()))
-	p.ticks++
-	if c.guard == settings.HandSpinlock {
-		c.holder = nil
-		c.spinlock.Release(t, handLock)
-	}
-	return id
 }

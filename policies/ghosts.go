@@ -79,3 +79,26 @@ func (g *ghosts) forget(b *Backend, page buffer.Tag) list {
 }
 
 func (g *ghosts) forgetOldest(b *Backend, of list) { g.forget(b, g.entries[g.oldest(of)].page) }
+
+// ghostQueue remembers the last so many pages that it was given.
+type ghostQueue struct {
+	ghosts   *ghosts
+	capacity int
+}
+
+const remembered list = 1
+
+func newGhostQueue(e *Env, capacity int) ghostQueue {
+	return ghostQueue{newGhosts(e, 1, capacity+1), capacity}
+}
+
+// take forgets a page, and reports whether it was remembered.
+func (q ghostQueue) take(b *Backend, page buffer.Tag) bool {
+	return q.ghosts.forget(b, page) == remembered
+}
+
+func (q ghostQueue) add(b *Backend, page buffer.Tag) {
+	if q.ghosts.add(b, page, remembered); q.ghosts.length(remembered) > q.capacity {
+		q.ghosts.forgetOldest(b, remembered)
+	}
+}

@@ -66,6 +66,11 @@ func (l *lists) move(b *Backend, id buffer.ID, to list) {
 		b.Delay(l.memory.Latency(b.Task, int(id)), l.stall)
 		l.control.Touch(b.Task, 0, cache.Store)
 	}
+	l.relink(id, to)
+}
+
+// relink is move at no cost.
+func (l *lists) relink(id buffer.ID, to list) {
 	item := &l.links[id]
 	if item.on != unlisted {
 		from := &l.ends[item.on]
@@ -99,10 +104,18 @@ func (l *lists) claimOldest(e *Env, b *Backend, order ...list) buffer.ID {
 	for _, from := range order {
 		for id := l.oldest(from); id != buffer.None; id = l.newer(id) {
 			if e.Claim(b, id) {
+				l.setAside(b, id)
 				return id
 			}
 		}
 	}
-	AllPinned()
-	return buffer.None
+	return AllPinned()
+}
+
+// setAside takes a victim out of the way of other backends' searches. Its cost
+// is part of the move that Loaded makes, and untimed there is nobody in between.
+func (l *lists) setAside(b *Backend, id buffer.ID) {
+	if !b.Untimed {
+		l.relink(id, l.of(id))
+	}
 }

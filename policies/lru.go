@@ -12,7 +12,11 @@ type lru struct {
 
 const byRecency list = 1
 
-func newLRU(e *Env) Policy { return &lru{e, newLists(e, "LRUList", 1, e.Pool.Size())} }
+var lruDesign = Design{
+	Name:    "lru",
+	Summary: "Least recently used, as in PostgreSQL 7.4",
+	New:     func(e *Env) Policy { return &lru{e, newLists(e, "LRUList", 1, e.Pool.Size())} },
+}
 
 func (p *lru) Hit(b *Backend, id buffer.ID) {
 	p.Lock(b)

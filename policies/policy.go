@@ -14,13 +14,14 @@ import (
 // Policy is a replacement policy. Many backends are in its methods at once, so
 // it guards its own state, usually with Env.Lock.
 type Policy interface {
-	// Hit says that b found its page in a buffer, and has pinned it.
+	// Hit says that b found its page in a buffer. It can come before that page's Loaded.
 	Hit(b *Backend, id buffer.ID)
 	// Victim returns the buffer to evict so that a page can be read, pinned by
 	// Env.Claim. It is called only when no buffer is empty. The caller may yet
-	// give the buffer up, so it stays where it is until Loaded.
+	// give the buffer up, so the policy must not forget it.
 	Victim(b *Backend, page buffer.Tag) buffer.ID
 	// Loaded says that a buffer now holds page, in place of old, which is NoTag if it was empty.
+	// The buffer need not have come from Victim: it may be new, or from a scan's ring.
 	Loaded(b *Backend, id buffer.ID, old, page buffer.Tag)
 }
 
@@ -29,6 +30,11 @@ type Backend struct {
 	*cpu.Task
 	// Transaction differs from one transaction to the next.
 	Transaction uint32
+	// NextUse is when the page will next be asked for. Only a replay knows it.
+	NextUse int64
+
+	partition int // of the sweep, for the allocation under way
+	claim     claim
 }
 
 // Env is what a policy is built from.
@@ -40,10 +46,18 @@ type Env struct {
 	State *sim.State
 	// StrategyLock is BufFreelistLock, or nil where the caller holds BufMgrLock.
 	StrategyLock *lock.LWLocks
+
+	control control
 }
 
 // Lock returns once b holds the lock on the policy's state.
 func (e *Env) Lock(b *Backend) {
+	if !b.Untimed { // apart from the rest, so that Go inlines it
+		e.lock(b)
+	}
+}
+
+func (e *Env) lock(b *Backend) {
 	if e.StrategyLock != nil {
 		e.StrategyLock.Acquire(b.Task, 0, lock.Exclusive)
 	}
@@ -59,23 +73,45 @@ func (e *Env) Unlock(b *Backend) {
 
 // Claim pins a buffer as a victim, unless someone has it pinned.
 func (e *Env) Claim(b *Backend, id buffer.ID) bool {
-	h := e.Pool.Lock(b.Task, id)
+	h := &e.Pool.Headers()[id]
+	if !b.Untimed {
+		e.Pool.Lock(b.Task, id)
+		defer e.Pool.Unlock(b.Task, id)
+	}
 	free := h.Pins == 0
 	if free {
 		h.Pins++
 	}
-	e.Pool.Unlock(b.Task, id)
 	return free
 }
 
 // PerBuffer returns a policy's own value for each buffer, which outlasts warm-up.
 func PerBuffer[T any](e *Env) []T {
-	values := make([]T, e.Pool.Size())
+	values := sim.Large[T](e.Pool.Size())
 	sim.KeepSlice(e.State, &values)
 	return values
 }
 
-// AllPinned ends the simulation as PostgreSQL ends the query.
-func AllPinned() {
+// Option returns the value of one of the policy's own settings.
+func (e *Env) Option(o Option) float64 {
+	if value, set := e.Config.PolicyOptions[o.Name]; set {
+		return value
+	}
+	return o.Default
+}
+
+// share returns the number of buffers that an option gives as a share of the pool.
+func (e *Env) share(o Option) int { return int(float64(e.Pool.Size()) * e.Option(o)) }
+
+// Random returns a stream of random numbers that depends on the run's seed and on its purpose.
+func (e *Env) Random(purpose string) *sim.Random {
+	stream := e.Locks.Machine.Seed.Derive(purpose, 0).Stream()
+	sim.Keep(e.State, &stream)
+	return &stream
+}
+
+// AllPinned ends the simulation as PostgreSQL ends the query. It never really returns.
+func AllPinned() buffer.ID {
 	sim.Fail("no unpinned buffers available: shared_buffers is too small for so many clients")
+	return buffer.None
 }

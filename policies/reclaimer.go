@@ -16,11 +16,12 @@ func (s *Strategy) checkLowWater(t *cpu.Task) {
 // Reclaim runs the clock, and lists the reusable buffers, until the freelist
 // is full. It stops early after a while, and reports whether it filled the list.
 func (s *Strategy) Reclaim(t *cpu.Task) bool {
+	b := &Backend{Task: t}
 	for range min(s.env.Pool.Size(), 16*s.highWater()) {
 		if t.Sync(); s.free.length >= s.highWater() {
 			return true
 		}
-		id := s.sweep.tick(t)
+		id := s.env.Tick(b)
 		h := s.sweep.inspect(t, id)
 		reusable := h.Reusable()
 		s.sweep.age(h)

@@ -1,20 +1,44 @@
 package policies
 
-import "github.com/bufsim/bufsim/internal/settings"
-
-// Design describes a replacement policy.
-type Design struct {
-	Name    string
-	Summary string
-	New     func(*Env) Policy
-}
-
 // All returns every policy, in the order that `bufsim list` shows.
 func All() []Design {
 	return []Design{
-		{settings.ClockSweep, "PostgreSQL's since 8.1: a clock with usage counts", newClockSweep},
-		{"arc-8.0", "PostgreSQL 8.0.0 and 8.0.1: ARC that ignores hits within one transaction", newARC80},
-		{"2q-8.0", "PostgreSQL 8.0.2: that ARC with a fixed target and one ghost list", new2Q80},
-		{"lru", "Least recently used, as in PostgreSQL 7.4", newLRU},
+		clockSweepDesign,
+		arc80Design,
+		twoQ80Design,
+		lruDesign,
+		fifoDesign,
+		clockDesign,
+		arcDesign,
+		twoQDesign,
+		sieveDesign,
+		s3FIFODesign,
+		optimalDesign,
 	}
+}
+
+// Design describes a replacement policy.
+type Design struct {
+	Name    string // in lower case
+	Summary string
+	Options []Option
+	// ReplayOnly marks a policy that reads Backend.NextUse, which no server can know.
+	ReplayOnly bool
+	New        func(*Env) Policy
+}
+
+// Option is a policy's own setting, a member of postgres.policy_options.
+type Option struct {
+	Name               string // in lower case
+	Default, Low, High float64
+}
+
+// Find returns the policy with a name.
+func Find(name string) (design Design, found bool) {
+	for _, d := range All() {
+		if d.Name == name {
+			return d, true
+		}
+	}
+	return Design{}, false
 }

@@ -1,8 +1,6 @@
 package policies
 
 import (
-	"slices"
-
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cache"
@@ -18,29 +16,24 @@ type Strategy struct {
 	// WakeReclaimer, if set, is called when the freelist runs low.
 	WakeReclaimer func(*cpu.Task)
 
-	env     *Env
-	sweep   *clockSweep // nil for other policies
-	control control
-	free    freelist
-	// recent is numBufferAllocs, which the background writer takes.
-	recent int64
+	env         *Env
+	sweep       *clockSweep  // nil for other policies
+	partitioner *partitioner // nil for one hand
+	control     *control
+	free        freelist
 }
 
 // NewStrategy returns the strategy that Env.Config asks for, with every buffer on the freelist.
 func NewStrategy(e *Env) *Strategy {
-	designs := All()
-	i := slices.IndexFunc(designs, func(d Design) bool { return d.Name == e.Config.Policy })
-	if i < 0 {
+	design, found := Find(e.Config.Policy)
+	if !found {
 		sim.Fail("there is no policy %q", e.Config.Policy)
 	}
-	s := &Strategy{Policy: designs[i].New(e), env: e}
-	line := e.Locks.Memory.NewArray("BufferStrategy", 2, 256)
-	s.control = control{line: line, spinlock: e.Locks.NewSpinlocks("BufferStrategy", 2, line), guard: settings.HandAtomic}
-	if s.sweep, _ = s.Policy.(*clockSweep); s.sweep != nil {
-		s.sweep.control, s.control.guard = &s.control, e.Config.ClockHand
-	}
-	if e.StrategyLock == nil {
-		s.control.guard = ""
+	e.control.init(e)
+	s := &Strategy{Policy: design.New(e), env: e, control: &e.control}
+	s.sweep, _ = s.Policy.(*clockSweep)
+	if len(s.control.hands) > 1 {
+		s.partitioner = newPartitioner(e)
 	}
 	s.free.init(e)
 	return s
@@ -48,7 +41,7 @@ func NewStrategy(e *Env) *Strategy {
 
 // GetBuffer is StrategyGetBuffer. It returns a pinned buffer in which to load a page.
 func (s *Strategy) GetBuffer(b *Backend, page buffer.Tag) buffer.ID {
-	c := &s.control
+	c := s.control
 	switch {
 	case c.guard == settings.HandLWLock:
 		s.env.Lock(b)
@@ -59,14 +52,19 @@ func (s *Strategy) GetBuffer(b *Backend, page buffer.Tag) buffer.ID {
 		c.holder = b.Task
 	case c.guard == settings.HandAtomic:
 		c.line.Touch(b.Task, handLock, cache.Load) // whether the background writer wants waking
-		c.line.Touch(b.Task, handLock, cache.Atomic)
+		if s.partitioner != nil {
+			b.partition = s.partitioner.choose(b)
+		}
+		c.line.Touch(b.Task, c.hands[b.partition].line, cache.Atomic)
 	}
 	b.Sync()
-	s.recent++
+	c.hands[b.partition].allocations++
 	s.Allocations++
-	if id := s.popUsable(b); id != buffer.None {
-		s.FromFreelist++
-		return id
+	if s.free.length > 0 || s.WakeReclaimer != nil {
+		if id := s.popUsable(b); id != buffer.None {
+			s.FromFreelist++
+			return id
+		}
 	}
 	return s.Victim(b, page)
 }
@@ -102,7 +100,7 @@ func (s *Strategy) popUsable(b *Backend) buffer.ID {
 
 // lockFreelist takes the freelist's spinlock, unless t holds it or another lock covers it.
 func (s *Strategy) lockFreelist(t *cpu.Task) {
-	if c := &s.control; c.holder == t {
+	if c := s.control; c.holder == t {
 		c.holder = nil
 	} else if s.spins() {
 		c.spinlock.Acquire(t, s.freelistLock())
@@ -152,16 +150,44 @@ func (s *Strategy) OfferBuffer(t *cpu.Task, id buffer.ID) {
 	s.withFreelist(t, func() { s.free.pushBack(id) })
 }
 
-// SyncStart is StrategySyncStart: how far the hand has moved in all, and the allocations since the last call.
-func (s *Strategy) SyncStart(t *cpu.Task) (ticks, allocations int64) {
-	s.withFreelist(t, func() { ticks, allocations, s.recent = s.Ticks(), s.recent, 0 })
+// GiveUp says that an empty buffer from GetBuffer was not needed after all.
+// A sweep will come across it again; a policy with lists has never heard of it.
+func (s *Strategy) GiveUp(t *cpu.Task, id buffer.ID) {
+	if s.sweep == nil {
+		s.FreeBuffer(t, id)
+	}
+}
+
+// Partitions returns how many clock hands there are.
+func (s *Strategy) Partitions() int { return len(s.control.hands) }
+
+// Range returns the buffers that a partition's hand goes round.
+func (s *Strategy) Range(partition int) (first, size int64) {
+	h := &s.control.hands[partition]
+	return h.first, h.size
+}
+
+// SyncStart is StrategySyncStart: how far a partition's hand has moved in all, and its allocations since the last call.
+func (s *Strategy) SyncStart(t *cpu.Task, partition int) (ticks, allocations int64) {
+	h := &s.control.hands[partition]
+	take := func() { ticks, allocations, h.allocations = h.ticks, h.allocations, 0 }
+	if s.partitioner == nil {
+		s.withFreelist(t, take)
+	} else {
+		s.control.spinlock.Acquire(t, h.line)
+		take()
+		s.control.spinlock.Release(t, h.line)
+	}
+	if s.sweep == nil {
+		ticks = 0 // the background writer goes by usage counts, which only the sweep lowers
+	}
 	return ticks, allocations
 }
 
-// Ticks returns how far the clock hand has moved, or 0 for a policy that has none.
-func (s *Strategy) Ticks() int64 {
-	if s.sweep == nil {
-		return 0
+// Ticks returns how far the clock hands have moved, or 0 for a policy that uses none.
+func (s *Strategy) Ticks() (ticks int64) {
+	for i := range s.control.hands {
+		ticks += s.control.hands[i].ticks
 	}
-	return s.sweep.ticks
+	return ticks
 }

@@ -3,7 +3,6 @@ package scenarios
 import (
 	"cmp"
 	"io/fs"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,19 +34,9 @@ func Catalog() []Entry {
 		entries = append(entries, bundled.entries(strings.TrimSuffix(folder, "s"), folder, "description")...)
 	}
 	for _, design := range policies.All() {
-		entries = append(entries, Entry{Kind: "policy", Name: design.Name, Summary: design.Summary})
+		entries = append(entries, Entry{Kind: "policy", Name: design.Name, Summary: policySummary(design)})
 	}
 	return entries
-}
-
-func simulatedPolicies() []string {
-	var names []string
-	for _, design := range policies.All() {
-		if replayOnly := reflect.ValueOf(design).FieldByName("ReplayOnly"); !replayOnly.IsValid() || !replayOnly.Bool() {
-			names = append(names, design.Name)
-		}
-	}
-	return names
 }
 
 func (l *library) presetFolders() []string {

@@ -96,6 +96,7 @@ func (r *resolver) resolve(user layer, clients int) (*settings.Setup, []settings
 	if problems == nil {
 		problems = settings.Point{Setup: &setup, Clients: clients}.Check(user.mentions)
 	}
+	problems = append(problems, optionProblems(&setup.Postgres)...)
 	if slots := setup.Postgres.MaxConnections; slots != 0 && slots < clients {
 		problems = append(problems, settings.Problem{
 			Keys:    []string{"postgres.max_connections"},

@@ -172,9 +172,12 @@ func (t *Task) enqueue(action Action, index, arg int) {
 // Sync pauses the program until its queued steps have run. It goes on at the
 // instant of the last action, and sees the state that this action left.
 func (t *Task) Sync() {
-	if t.Untimed {
-		return
+	if !t.Untimed { // apart from the rest, so that Go inlines it
+		t.catchUp()
 	}
+}
+
+func (t *Task) catchUp() {
 	if t.pending > 0 || t.delay.time > 0 {
 		t.enqueue(nothing, 0, 0)
 	}

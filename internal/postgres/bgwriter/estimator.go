@@ -24,8 +24,8 @@ func smooth(average *float64, sample float64) { *average += (sample - *average) 
 
 // bgBufferSync cleans ahead of the hand until enough buffers are reusable for the next round.
 func (w *writer) bgBufferSync() {
-	hand, allocations := w.buffers.Strategy.SyncStart(w.backend.Task)
-	if w.config.BgWriterMaxPages == 0 {
+	hand, allocations := w.buffers.Strategy.SyncStart(w.backend.Task, w.partition)
+	if w.maxPages == 0 {
 		return
 	}
 	if moved := hand - w.lastHand; w.started && moved > 0 && allocations > 0 {
@@ -47,7 +47,7 @@ func (w *writer) bgBufferSync() {
 	goal = max(goal, ready+w.size*int64(w.config.BgWriterDelay/sim.Millisecond)/int64(scanWholePool/sim.Millisecond))
 
 	start, found, writes := w.cursor, int64(0), 0
-	for w.cursor < hand+w.size && ready+found < goal && writes < w.config.BgWriterMaxPages {
+	for w.cursor < hand+w.size && ready+found < goal && writes < w.maxPages {
 		id := w.bufferAt(w.cursor)
 		w.cursor++
 		written, reusable := w.buffers.SyncOneBuffer(w.backend, id, bufmgr.ReusableOnly)

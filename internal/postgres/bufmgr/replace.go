@@ -58,6 +58,9 @@ func (m *Manager) replaceBothPartitions(b *Backend, tag buffer.Tag, ring *Ring) 
 
 		if winner := m.Table.Insert(b.Task, tag); winner != buffer.None {
 			m.unpinBuffer(b, id)
+			if old == buffer.NoTag {
+				m.Strategy.GiveUp(b.Task, id)
+			}
 			m.releaseOld(b, oldPartition, newPartition)
 			return m.joinWinner(b, winner, newPartition, ring)
 		}

@@ -1,0 +1,52 @@
+package policies
+
+import (
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+)
+
+// counters is a small count of hits for each buffer, changed by atomics under
+// no lock. It lies in the buffer's descriptor, whose line a pin fetches anyway.
+type counters struct {
+	lines    *cache.Array
+	counts   []uint8
+	increase cpu.Action
+}
+
+func newCounters(e *Env, limit uint8) *counters {
+	c := &counters{lines: e.Pool.Lines, counts: PerBuffer[uint8](e)}
+	c.increase = func(t *cpu.Task, id, _ int) {
+		// A hot page's count is at its limit, so its hits write nothing.
+		if (t.Repeating || c.counts[id] < limit) && c.lines.Access(t, id, cache.Atomic) {
+			c.counts[id] = min(c.counts[id]+1, limit)
+		}
+	}
+	return c
+}
+
+// raise queues adding one, up to the limit.
+func (c *counters) raise(b *Backend, id buffer.ID) { b.Do(c.increase, int(id), 0) }
+
+func (c *counters) get(b *Backend, id buffer.ID) uint8 {
+	c.lines.Touch(b.Task, int(id), cache.Load)
+	b.Sync()
+	return c.counts[id]
+}
+
+// lower takes one off, and reports whether there was any to take.
+func (c *counters) lower(b *Backend, id buffer.ID) bool {
+	if c.get(b, id) == 0 {
+		return false
+	}
+	c.counts[id]--
+	c.lines.Touch(b.Task, int(id), cache.Atomic)
+	return true
+}
+
+func (c *counters) clear(b *Backend, id buffer.ID) {
+	if b.Sync(); c.counts[id] > 0 {
+		c.counts[id] = 0
+		c.lines.Touch(b.Task, int(id), cache.Atomic)
+	}
+}
