@@ -40,6 +40,7 @@ func defineRun(flags *pflag.FlagSet) action {
 		shard, err = experiment.ParseShard(text)
 		return err
 	})
+	tracePath := flags.String("trace", "", "write the pages that one point asks for to this `file`, for bufsim replay or libCacheSim")
 	return func(ctx context.Context, env *environment, args []string) error {
 		scenario, err := env.loadScenario(args, overrides)
 		if err != nil {
@@ -57,11 +58,18 @@ func defineRun(flags *pflag.FlagSet) action {
 			return err
 		}
 		defer folder.Close()
-		if runner.Saved, err = folder.SavedPoints(scenario); err != nil {
+		saved, err := folder.SavedPoints(scenario)
+		if err != nil {
+			return err
+		}
+		if *tracePath == "" {
+			runner.Saved = saved // a saved point has no trace
+		} else if err := tracePoint(&runner.Model, scenario, shard, *tracePath); err != nil {
 			return err
 		}
 		found, err := runner.RunShard(ctx, scenario, shard)
 		if err != nil {
+			env.note("\nthe finished points are saved in %s; the same command goes on from them", folder.Path)
 			return err
 		}
 		if err := env.publish(found, folder, output, *work.quiet); err != nil {
@@ -70,7 +78,7 @@ func defineRun(flags *pflag.FlagSet) action {
 		if err := failures(found, repeatCommand(args[0], overrides, folder)); err != nil {
 			return err // the saved points stay, so that another attempt simulates only these
 		}
-		runner.Saved.Discard()
+		saved.Discard()
 		return nil
 	}
 }
