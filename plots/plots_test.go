@@ -3,6 +3,7 @@ package plots
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"image/png"
 	"io"
 	"math"
@@ -33,7 +34,7 @@ func texts(t *testing.T, svg []byte) []string {
 	var found []string
 	for decoder := xml.NewDecoder(bytes.NewReader(svg)); ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return found
 		} else if err != nil {
 			t.Fatalf("%v in:\n%s", err, svg)

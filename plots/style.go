@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
@@ -85,14 +86,15 @@ func textStyle(size vg.Length, c color.Color) text.Style {
 	}
 }
 
-// oneLine replaces what XML cannot hold, or what would start a new line.
+// oneLine replaces what XML cannot hold, or what would start a new line. It also
+// joins accents to their letters, since PNG and PDF cannot place them.
 func oneLine(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || r == 0xfffe || r == 0xffff {
 			return ' '
 		}
 		return r // Map has already replaced invalid UTF-8
-	}, s)
+	}, norm.NFC.String(s))
 }
 
 // clip shortens s to a width.

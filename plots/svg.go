@@ -9,6 +9,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
@@ -107,8 +108,14 @@ func (c *svgCanvas) Fill(path vg.Path) {
 }
 
 func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {
-	fmt.Fprintf(&c.body, `<text x="%s" y="%s" font-size="%s" fill="%s"%s>%s</text>`+"\n", short(at.X), short(-at.Y),
-		short(face.Font.Size), c.colour, attribute("transform", c.transform), html.EscapeString(oneLine(text)))
+	// The layout holds even where the reader has only a wider font. Other
+	// scripts are left alone, because this font cannot measure them.
+	width := ""
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxLatin1 }) {
+		width = attribute("textLength", short(face.Width(text))) + ` lengthAdjust="spacingAndGlyphs"`
+	}
+	fmt.Fprintf(&c.body, `<text x="%s" y="%s" font-size="%s" fill="%s"%s%s>%s</text>`+"\n", short(at.X), short(-at.Y),
+		short(face.Font.Size), c.colour, width, attribute("transform", c.transform), html.EscapeString(oneLine(text)))
 }
 
 // DrawImage completes gonum's interface; no figure holds an image.

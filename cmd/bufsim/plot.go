@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,15 +66,20 @@ func definePlot(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(err)
 		}
-		folder, err := experiment.OpenFolder(dir)
-		if err != nil {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return badInput(err)
 		}
-		defer folder.Close()
+		if o.extension() == "" { // one named file is not worth a lock file beside it
+			folder, err := experiment.OpenFolder(dir)
+			if err != nil {
+				return badInput(err)
+			}
+			defer folder.Close()
+		}
 		for _, file := range files {
 			data, err := file.render()
 			if err == nil {
-				err = folder.Write(file.name, data)
+				err = experiment.WriteWhole(filepath.Join(dir, file.name), data)
 			}
 			if err != nil {
 				return err
@@ -108,10 +114,18 @@ type plannedFile struct {
 	render func() ([]byte, error)
 }
 
+// extension returns the format of the file that --out names, or "" if it names a folder.
+func (o plotOptions) extension() string {
+	if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.out), ".")); slices.Contains(plotFormats, extension) {
+		return extension
+	}
+	return ""
+}
+
 // plan returns the files to draw and their folder, so that any mistake is found before one is written.
 func (o plotOptions) plan(view *report.View, beside string) (dir string, files []plannedFile, err error) {
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(o.out), "."))
-	oneFile := slices.Contains(plotFormats, extension)
+	extension := o.extension()
+	oneFile := extension != ""
 	if len(o.formats) == 0 && oneFile {
 		o.formats = []string{extension}
 	} else if len(o.formats) == 0 {

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -51,4 +50,4 @@ func describePoint(p scenarios.Point, usualUnit string) results.Point {
 }
 
 // UnitOf returns the unit of a point's throughput.
-func UnitOf(p scenarios.Point) string { return cmp.Or(p.Workload.Unit, "tps") }
+func UnitOf(p scenarios.Point) string { return string(p.Workload.Unit) }

@@ -57,15 +57,15 @@ func (f *Folder) probe(names []string) error {
 
 // Write puts a file in the folder, whole or not at all.
 func (f *Folder) Write(name string, data []byte) error {
-	return writeWhole(filepath.Join(f.Path, name), data)
+	return WriteWhole(filepath.Join(f.Path, name), data)
 }
 
 // Close lets other runs use the folder.
 func (f *Folder) Close() error { return f.lock.Unlock() }
 
-// writeWhole writes under another name and renames. The folder is locked, so
-// that name can be a fixed one, and the next attempt reuses what a crash leaves.
-func writeWhole(path string, data []byte) error {
+// WriteWhole writes a file under another name, then renames it. That name is
+// a fixed one, so the next attempt reuses what a crash leaves.
+func WriteWhole(path string, data []byte) error {
 	partial := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".bufsim-partial")
 	file, err := os.Create(partial)
 	if err != nil {

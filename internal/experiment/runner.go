@@ -74,7 +74,7 @@ func (r Runner) measure(ctx context.Context, s *scenarios.Scenario, position int
 	into.Figures = figures
 	if r.Saved != nil {
 		if err := r.Saved.save(position, figures); err != nil {
-			return fmt.Errorf("cannot save a point: %w; the same command will go on from those that are saved", err)
+			return fmt.Errorf("cannot save a point: %w", err)
 		}
 	}
 	return nil

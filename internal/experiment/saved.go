@@ -41,7 +41,7 @@ func (s *SavedPoints) save(position int, figures *results.Figures) error {
 	if err != nil {
 		return err
 	}
-	return writeWhole(s.path(position), data)
+	return WriteWhole(s.path(position), data)
 }
 
 // load returns nil for a point that is absent or damaged, which is then simulated again.

@@ -131,7 +131,7 @@ func (v *View) caption(m metric, panels int) string {
 			caption += " On a measured point they span its runs."
 		}
 	}
-	if v.anyPoint(isUnsettled) {
+	if m.name != timeShares && v.anyPoint(isUnsettled) {
 		caption += " " + unsettled + " marks a point that did not settle."
 	}
 	if panels > maxPanels {

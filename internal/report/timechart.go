@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,16 +56,28 @@ func (v *View) timeChart() plots.Figure {
 func (v *View) stack(series []plots.Series, p *results.Point, x float64) {
 	below := 0.0
 	for i := range series {
-		share := p.Time[series[i].Name]
+		share, parts := p.Time[series[i].Name], ""
 		if i == len(series)-1 {
 			if share = 1 - below; share < 0.0005 {
 				break
 			}
+			parts = otherEvents(p, series)
 		}
-		hint := v.Label(p) + "\n" + series[i].Name + ": " + percent(share)
+		hint := v.Label(p) + "\n" + series[i].Name + ": " + percent(share) + parts
 		series[i].Points = append(series[i].Points, plots.Point{X: x, Y: 100 * below, Low: 100 * below, High: 100 * (below + share), Hint: hint})
 		below += share
 	}
+}
+
+// otherEvents lists, a line each, the larger shares that have no series of their own.
+func otherEvents(p *results.Point, series []plots.Series) string {
+	var lines string
+	for _, event := range slices.Sorted(maps.Keys(p.Time)) {
+		if p.Time[event] >= 0.005 && !slices.ContainsFunc(series, func(s plots.Series) bool { return s.Name == event }) {
+			lines += "\n" + event + ": " + percent(p.Time[event])
+		}
+	}
+	return lines
 }
 
 // mainEvents returns the events with the largest share at any point, as many as there are colours for.
