@@ -36,6 +36,7 @@ type Coherence struct {
 	L3Latency    sim.Time `key:"l3_latency" range:"0ns..10us" help:"Read of a clean line from the core's own last-level cache."`
 	MemoryLocal  sim.Time `key:"memory_local" range:"0ns..10us" help:"Read from the core's own NUMA node."`
 	MemoryRemote sim.Time `key:"memory_remote" range:"0ns..10us" help:"Read from another socket's memory; another node of the same socket lies a third of the way."`
+	TLBMiss      sim.Time `key:"tlb_miss" range:"0ns..10us" help:"Finding an address in the page tables, which huge pages mostly avoid."`
 
 	TransferL3     sim.Time `key:"transfer_l3" range:"1ns..10us" help:"Moving a line between cores that share a last-level cache."`
 	TransferSocket sim.Time `key:"transfer_socket" range:"1ns..10us" help:"Moving a line between last-level caches of one socket."`
@@ -45,6 +46,7 @@ type Coherence struct {
 	NearWindow     int      `key:"near_window" range:"1..256" help:"Among this many oldest requests for a line the nearest goes first."`
 	QueueCost      sim.Time `key:"queue_cost" range:"0ns..10us" help:"Time that each core still waiting for a line adds to a change of its owner."`
 	CopyGap        sim.Time `key:"copy_gap" range:"0ns..10us" help:"Time that a line is occupied by handing one more core a read-only copy."`
+	Reread         float64  `key:"reread" range:"0.1..20" help:"Transfers for which a line is occupied by each core that scans it again after a write, as snapshots do."`
 
 	Atomic       sim.Time `key:"atomic" range:"0.1ns..10us" help:"Atomic instruction on a line that the core owns, with its barriers."`
 	Reservations bool     `key:"reservations" help:"Atomics are load-reserve and store-conditional loops, as on POWER."`

@@ -52,9 +52,11 @@ const (
 	bufferExtras   Bytes = 112
 	pageTableEntry Bytes = 8
 	pinCount       Bytes = 4
-	hugePageSize         = 2 * MB
 	minPageCache         = 8 * MB
 )
+
+// HugePageSize is that of x86-64.
+const HugePageSize = 2 * MB
 
 // PageCache returns the RAM that is left for the kernel to cache files in.
 func (s *Setup) PageCache(backends int) Bytes {
@@ -66,15 +68,16 @@ func (s *Setup) sharedMemory() Bytes {
 	return Bytes(pg.SharedBuffers)*(PageSize+pg.DescriptorSize+bufferExtras) + pg.WALBufferSize() + Pages(pg.CLOGSlots()).Bytes()
 }
 
-func (s *Setup) usesHugePages() bool {
+// UsesHugePages reports whether shared memory is mapped with huge pages.
+func (s *Setup) UsesHugePages() bool {
 	return s.Postgres.HugePages == HugePagesOn || s.Postgres.HugePages == HugePagesTry && s.Machine.HugePagesReserved
 }
 
 // memoryPerBackend counts page tables fully grown: in time a backend touches the whole pool.
 func (s *Setup) memoryPerBackend() Bytes {
 	mapped := s.Machine.OSPageSize
-	if s.usesHugePages() {
-		mapped = hugePageSize
+	if s.UsesHugePages() {
+		mapped = HugePageSize
 	}
 	memory := s.Postgres.PrivateMemory + s.sharedMemory()/mapped*pageTableEntry
 	if s.Postgres.PrivatePinArray {
@@ -105,7 +108,7 @@ func (p Point) tooLittleRAM() Problem {
 	message := fmt.Sprintf("machine.ram of %d MB leaves no page cache after %d MB of shared memory, %d MB reserved and %d backends of %d MB each; ",
 		p.Machine.RAM/MB, p.sharedMemory()/MB, p.Machine.ReservedRAM/MB, p.Clients, p.memoryPerBackend()/MB)
 	message += "raise machine.ram or lower postgres.shared_buffers"
-	if p.PageCache(0) >= minPageCache && !p.usesHugePages() {
+	if p.PageCache(0) >= minPageCache && !p.UsesHugePages() {
 		message += `, or set postgres.huge_pages = "on"`
 	}
 	return Problem{

@@ -126,7 +126,7 @@ func (m *Table) freelistOf(tag Tag) int { return int(tag.Hash()) & (len(m.freedB
 // takeElement follows the link in the element that was freed last, which is in its freer's cache.
 func (m *Table) takeElement(t *cpu.Task, list, _ int) {
 	if m.freelists.Take(t, list) {
-		t.Stall(m.memory.Transfer(m.freedBy[list], t.Place), m.stall)
+		t.Stall(m.elements.Translation+m.memory.Transfer(m.freedBy[list], t.Place), m.stall)
 		m.freelists.DropAfter(t, list, freelistWork)
 	}
 }

@@ -50,6 +50,9 @@ type line struct {
 	first, last *request
 	passedOver  int16 // how often the first request has been
 	polls
+
+	scannedUntil sim.Time
+	scanSpread   distance // how far apart the cores that scan it lie
 }
 
 // coreSet is exact up to 256 cores; beyond that, cores share bits.

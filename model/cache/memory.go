@@ -20,11 +20,15 @@ type Memory struct {
 	// Watch, if set, is told of each delay that an array's item causes.
 	Watch func(t *cpu.Task, a *Array, index int, delay sim.Time)
 
+	// PageSize is that of shared memory's mapping. Set it before making anything large.
+	PageSize settings.Bytes
+
 	spec      *settings.Coherence
 	random    sim.Random
 	lineShift int
 	transfer  [distances]sim.Time
 	handoff   [distances]sim.Time
+	reread    [distances]sim.Time
 	execution [TestThenSwap + 1]sim.Time // on a line that the core owns
 	retention [256]sim.Time              // quantiles of an exponential distribution
 	requests  []*request                 // by task
@@ -61,13 +65,14 @@ func NewMemory(machine *cpu.Machine) *Memory {
 	m := &Memory{
 		Machine:   machine,
 		spec:      spec,
+		PageSize:  machine.Spec.OSPageSize,
 		random:    machine.Seed.Derive("caches", 0).Stream(),
 		lineShift: bits.Len64(uint64(spec.LineSize)) - 1,
 		transfer:  [distances]sim.Time{0, spec.TransferL3, spec.TransferSocket, spec.TransferRemote},
 		execution: [...]sim.Time{Atomic: spec.Atomic, CAS: loadToSwap + spec.Atomic, TestThenSwap: loadToSwap + spec.Atomic},
 	}
 	for d, transfer := range m.transfer {
-		m.handoff[d] = transfer.Times(spec.Handoff)
+		m.handoff[d], m.reread[d] = transfer.Times(spec.Handoff), transfer.Times(spec.Reread)
 	}
 	for i := range m.retention {
 		m.retention[i] = spec.Retention.Times(-exact.Log((float64(i) + 0.5) / float64(len(m.retention))))
@@ -98,36 +103,4 @@ func (m *Memory) FromNode(t *cpu.Task, node int) sim.Time {
 		return m.spec.MemoryLocal + far/3
 	}
 	return m.spec.MemoryRemote
-}
-
-// Bulk is a structure too large to follow line by line, whose lines are seldom
-// wanted by two cores at once. Only its capacity misses count, as a mean.
-type Bulk struct {
-	memory *Memory
-	cached float64
-	// Home, if set, returns the NUMA node of an item.
-	Home   func(index int) int
-	spread sim.Time
-}
-
-// l3Share is the part of a last-level cache that one structure can expect to keep. It is an estimate.
-const l3Share = 0.25
-
-// NewBulk returns a structure of a size, read at random.
-func (m *Memory) NewBulk(size settings.Bytes) *Bulk {
-	b := &Bulk{memory: m, cached: min(1, float64(l3Share*float64(m.spec.L3Size))/float64(max(size, 1)))}
-	b.spread = b.mix(m.FromNode(nil, AnyNode))
-	return b
-}
-
-func (b *Bulk) mix(fromMemory sim.Time) sim.Time {
-	return b.memory.spec.L3Latency.Times(b.cached) + fromMemory.Times(1-b.cached)
-}
-
-// Latency returns the mean time for t to read one line of an item.
-func (b *Bulk) Latency(t *cpu.Task, index int) sim.Time {
-	if b.Home == nil {
-		return b.spread
-	}
-	return b.mix(b.memory.FromNode(t, b.Home(index)))
 }

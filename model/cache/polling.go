@@ -80,8 +80,9 @@ func (m *Memory) refetch(l *line) {
 	free := max(l.freeAt, l.writtenAt)
 	// The line stays until the first poller looks again, which is what a pause is for.
 	l.keptUntil = free + l.pollInterval/sim.Time(l.pollers)
-	// The first copy comes from the writer; further ones follow closely.
-	copying := m.handoff[l.toPollers()] + m.spec.CopyGap*max(m.rivalCores(l.pollers)-1, 0)
+	// The first copy comes from the writer; further ones follow closely. Threads
+	// of one core count singly, since each makes its own attempt on what it sees.
+	copying := m.handoff[l.toPollers()] + m.spec.CopyGap*sim.Time(l.pollers-1)
 	l.freeAt = free + copying
 	done := l.keptUntil + copying
 	l.refetching += max(done-max(now, l.refetchedAt), 0)

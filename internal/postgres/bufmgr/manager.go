@@ -112,6 +112,6 @@ func (m *Manager) Examine(b *Backend, id buffer.ID, work sim.Time, lines int) {
 	b.Compute(work)
 	if pin := b.pinOf(id); !pin.cached {
 		pin.cached = true
-		b.Delay(sim.Time(lines)*m.blocks.Latency(b.Task, int(id)), m.blockStall)
+		b.Delay(m.blocks.Lines(b.Task, int(id), lines), m.blockStall)
 	}
 }
