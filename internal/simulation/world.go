@@ -21,7 +21,8 @@ type World struct {
 
 	ctx context.Context
 	// untimed counts the transactions that skip has run.
-	untimed int64
+	untimed  int64
+	warnings []string
 	// What the tally has taken already, of counts that never go back to zero.
 	counted, countedSteps, countedTicks, countedSleeps int64
 	// The last progress, to notice a stall.
@@ -121,15 +122,7 @@ func (w *World) runFor(length sim.Time) { w.runUntil(w.Machine.Now()+length, sel
 // background processes' rounds among them, and lets them go on.
 func (w *World) skip(length sim.Time, rate float64) {
 	server := w.Server
-	w.Driver.Pause()
-	w.runUntil(forever, often, func() bool {
-		for _, p := range server.Processes {
-			if !p.Resting() {
-				return false
-			}
-		}
-		return w.Driver.Paused()
-	})
+	w.pause()
 	const slice = 10 * sim.Millisecond
 	ran := int64(0)
 	for passed := sim.Time(0); passed < length; {
@@ -142,7 +135,9 @@ func (w *World) skip(length sim.Time, rate float64) {
 		server.Skipped += step
 		server.Storage.Elapse(step)
 		for _, p := range server.Processes {
-			p.CatchUp()
+			if p.Resting() {
+				p.CatchUp()
+			}
 		}
 	}
 	w.untimed += ran
