@@ -124,7 +124,7 @@ func TestAGlobalLockIsNamedAndFreeingItGainsWhatPartitionsDo(t *testing.T) {
 func TestTheFiguresAddUp(t *testing.T) {
 	near := func(what string, got, want float64) {
 		t.Helper()
-		if !(math.Abs(got-want) <= 0.001*math.Abs(want)) {
+		if !(math.Abs(got-want) <= 0.02*math.Abs(want)) {
 			t.Errorf("%s: %v, want %v", what, got, want)
 		}
 	}

@@ -15,12 +15,14 @@ const (
 	notable = 0.03
 	// worthwhile is the least gain that counts as one, however well it is resolved.
 	worthwhile = 1.02
+	// largeGain is one that an interval must leave out before the verdict says that there is none.
+	largeGain = 1.1
 )
 
 // verdict returns a paragraph for what moved, and one for each variant.
 func (e *Explanation) verdict() (paragraphs []string) {
 	if e.Change != nil {
-		paragraphs = append(paragraphs, sentences(e.changeSentence(), e.moveSentence()))
+		paragraphs = append(paragraphs, sentences(e.changeSentence(), e.moveSentence(), e.otherMoveSentence()))
 	}
 	for _, v := range e.Variants {
 		opening := fmt.Sprintf("%s does %s %s.", v.Name, report.Figure(v.Throughput), e.Unit)
@@ -51,13 +53,13 @@ func (e *Explanation) mainMoves() (removed, cut, grown *Move) {
 	if e.Moved == nil {
 		return nil, nil, nil
 	}
-	const gone, noise = 0.05, 1e-5 // of what it was, and of all time
+	const gone = 0.05 // of what it was
 	before, after := e.Variants[0], e.Variants[1]
 	much := notable / 3 * min(before.microseconds(before.inServer()), after.microseconds(after.inServer()))
 	for i := range e.Moved {
 		switch m := &e.Moved[i]; {
 		case !isServerWait(m.Event):
-		case m.AfterUS < gone*m.BeforeUS && (m.BeforeUS >= much || before.Time[m.Event] >= noise && !after.takes(m.Event)):
+		case m.AfterUS < gone*m.BeforeUS && (m.BeforeUS >= much || before.takes(m.Event) && !after.takes(m.Event)):
 			removed = cmp.Or(removed, m)
 		case m.growth() <= -much:
 			cut = cmp.Or(cut, m)
@@ -68,18 +70,14 @@ func (e *Explanation) mainMoves() (removed, cut, grown *Move) {
 	return removed, cut, grown
 }
 
-// takes reports whether a variant may still have an event, though it saw next to none.
-// That is so unless the event is a lock that its backends have ceased to take.
+// takes reports whether an event is a wait for a lock that the variant's transactions take.
 func (v *Variant) takes(event string) bool {
 	const hardlyEver = 0.01 // acquisitions for each transaction
-	return kindOf(event) != "LWLock" && kindOf(event) != "Spin" || slices.ContainsFunc(v.Locks, func(l Lock) bool {
-		return nameOf(l.Name) == nameOf(event) && l.Shared+l.Exclusive > hardlyEver
-	})
+	return slices.ContainsFunc(v.Locks, func(l Lock) bool { return l.Name == event && l.Shared+l.Exclusive > hardlyEver })
 }
 
 func (e *Explanation) moveSentence() string {
 	removed, cut, grown := e.mainMoves()
-	amounts := func(m *Move) string { return fmt.Sprintf("from %s to %s µs", brief(m.BeforeUS), brief(m.AfterUS)) }
 	var savings []string
 	if removed != nil {
 		savings = append(savings, fmt.Sprintf("removes %s (%s µs)", removed.Event, brief(removed.BeforeUS)))
@@ -95,6 +93,21 @@ func (e *Explanation) moveSentence() string {
 		cost = grown.Event + " grows " + amounts(grown)
 	}
 	return fmt.Sprintf("In each transaction, %s %s; %s.", e.Variants[1].Name, list(savings, "and"), cost)
+}
+
+// otherMoveSentence keeps a small change in a wait from taking the credit for a larger one in work or in the run queue.
+func (e *Explanation) otherMoveSentence() string {
+	size := func(m Move) float64 { return max(m.growth(), -m.growth()) }
+	moved := slices.DeleteFunc(slices.Clone(e.Moved), func(m Move) bool { return kindOf(m.Event) == "Client" })
+	sortLargestFirst(moved, size)
+	if len(moved) == 0 || isServerWait(moved[0].Event) || !e.Change.Resolved() {
+		return ""
+	}
+	return fmt.Sprintf("What moves most is %s, %s.", moved[0].Event, amounts(&moved[0]))
+}
+
+func amounts(m *Move) string {
+	return fmt.Sprintf("from %s to %s µs", brief(m.BeforeUS), brief(m.AfterUS))
 }
 
 // largestWait returns the server's largest wait, or "" if none is notable.
@@ -148,7 +161,7 @@ func (v *Variant) lineSentence() string {
 	if len(v.Lines) == 0 || v.Lines[0].Share < notable*v.inServer() {
 		return ""
 	}
-	return fmt.Sprintf("Of the cache lines, %s is the hottest, with %s of the time.", v.Lines[0].subject(), report.Percent(v.Lines[0].Share))
+	return fmt.Sprintf("The longest wait for cache lines, %s of the time, is for %s.", report.Percent(v.Lines[0].Share), v.Lines[0].subject())
 }
 
 func (l Line) subject() string {
@@ -178,6 +191,8 @@ func (v *Variant) gainSentence() string {
 	switch {
 	case len(done) == 0:
 		return ""
+	case len(gains) == 0 && done[0].Change.CI95[1] > largeGain:
+		return fmt.Sprintf("Making %s free gives %s, but the runs differ too much to be sure; raise run.repeats.", done[0].Bottleneck, report.Gain(done[0].Change.Ratio))
 	case len(gains) == 0:
 		return fmt.Sprintf("Making %s free shows no clear gain.", list(names, "or"))
 	}

@@ -54,8 +54,28 @@ func TestVerdictTellsWhatMovedAndWhatMatters(t *testing.T) {
 		}
 	}
 
+	e.Variants[1].WhatIfs[1].Change.CI95[0] = 0.9
+	if verdict := e.verdict()[2]; !strings.Contains(verdict, "raise run.repeats") {
+		t.Errorf("with a gain that is not resolved: %s", verdict)
+	}
+
 	e.Change.CI95[1] = 1.02
 	if verdict := e.verdict()[0]; !strings.Contains(verdict, "cannot be told apart") {
 		t.Errorf("with an interval that spans no change: %s", verdict)
+	}
+}
+
+func TestALockThatIsNoLongerTakenIsNamedThoughItNeverMattered(t *testing.T) {
+	e := shifted()
+	before, after := e.Variants[0], e.Variants[1]
+	before.Time["Spin:Hand"] = 0.0001
+	before.Locks = []Lock{{Name: "Spin:Hand", Exclusive: 2}}
+	e.Moved = moves(before, after)
+	if sentence := e.moveSentence(); !strings.Contains(sentence, "removes Spin:Hand") {
+		t.Error(sentence)
+	}
+	after.Locks = before.Locks
+	if sentence := e.moveSentence(); strings.Contains(sentence, "removes") {
+		t.Errorf("with the lock still taken: %s", sentence)
 	}
 }

@@ -41,10 +41,10 @@ type plotter func(p *results.Point) (plots.Point, bool)
 
 func (v *View) absoluteChart(m metric) plots.Figure {
 	simulated := func(p *results.Point) (plots.Point, bool) {
-		at := plots.Point{Y: m.value(p), Hint: figure(m.value(p)) + m.axis.Suffix + " " + m.axis.Label}
+		at := plots.Point{Y: m.value(p), Hint: Figure(m.value(p)) + m.axis.Suffix + " " + m.axis.Label}
 		if m.name == Throughput {
 			at.Low, at.High = p.CI95[0], p.CI95[1]
-			at.Hint = fmt.Sprintf("%s %s +/- %s\nlimited by %s", figure(p.Throughput), cmp.Or(p.Unit, v.Unit), intervalCell(p), limitCell(p))
+			at.Hint = fmt.Sprintf("%s %s +/- %s\nlimited by %s", Figure(p.Throughput), cmp.Or(p.Unit, v.Unit), intervalCell(p), limitCell(p))
 		}
 		return at, true
 	}
@@ -74,10 +74,10 @@ func (v *View) relativeChart(m metric) plots.Figure {
 			return plots.Point{}, false
 		}
 		ratio := m.value(p) / m.value(bases[p])
-		at := plots.Point{Y: asPercent(ratio), Hint: gain(ratio) + " against " + against}
+		at := plots.Point{Y: asPercent(ratio), Hint: Gain(ratio) + " against " + against}
 		if m.name == Throughput && p != bases[p] {
 			at.Low, at.High = asPercent(change.CI95[0]), asPercent(change.CI95[1])
-			at.Hint += fmt.Sprintf(" (%s to %s)", gain(change.CI95[0]), gain(change.CI95[1]))
+			at.Hint += fmt.Sprintf(" (%s to %s)", Gain(change.CI95[0]), Gain(change.CI95[1]))
 		}
 		return at, true
 	}
@@ -87,7 +87,7 @@ func (v *View) relativeChart(m metric) plots.Figure {
 			return plots.Point{}, false
 		}
 		ratio := p.Measured.Throughput / base.Measured.Throughput
-		return plots.Point{Y: asPercent(ratio), Hint: "measured: " + gain(ratio) + " against " + against}, true
+		return plots.Point{Y: asPercent(ratio), Hint: "measured: " + Gain(ratio) + " against " + against}, true
 	}
 	f := v.curves(m, plots.Axis{Label: m.axis.Label + ", change against " + against, Suffix: "%"}, simulated, measured)
 	for i := range f.Panels {

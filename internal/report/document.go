@@ -98,8 +98,8 @@ func withoutEmptyColumns(tables ...Table) []Table {
 	return tables
 }
 
-// figure writes v with at least three significant digits and no exponent.
-func figure(v float64) string {
+// Figure writes v with at least three significant digits and no exponent.
+func Figure(v float64) string {
 	decimals := 0
 	for size := math.Abs(v); size > 0 && size < 100 && decimals < 6; size *= 10 {
 		decimals++
@@ -110,7 +110,8 @@ func figure(v float64) string {
 // inFull writes v so that it reads back the same.
 func inFull(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+// Percent writes a share of 0.05 as 5.0%.
+func Percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
-// gain writes a ratio of 1.05 as +5.0%.
-func gain(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }
+// Gain writes a ratio of 1.05 as +5.0%.
+func Gain(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }

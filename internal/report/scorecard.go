@@ -60,9 +60,9 @@ func (s *Scorecard) pointTable(r *results.Results) Table {
 		}
 		runs := ""
 		if len(p.Runs) > 1 {
-			runs = figure(slices.Min(p.Runs)) + "-" + figure(slices.Max(p.Runs))
+			runs = Figure(slices.Min(p.Runs)) + "-" + Figure(slices.Max(p.Runs))
 		}
-		t.Rows = append(t.Rows, p.placeCells(figure(p.Measured), runs, figure(p.Simulated), intervalCell(p.point), errorCell(p.point), role(p.Fitted)))
+		t.Rows = append(t.Rows, p.placeCells(Figure(p.Measured), runs, Figure(p.Simulated), intervalCell(p.point), errorCell(p.point), role(p.Fitted)))
 	}
 	return t
 }
@@ -73,14 +73,14 @@ func (s *Scorecard) changeTable(r *results.Results) Table {
 		if c.run != r {
 			continue
 		}
-		simulated, verdict := gain(c.Simulated.Ratio), string(c.Direction)
+		simulated, verdict := Gain(c.Simulated.Ratio), string(c.Direction)
 		if !c.Simulated.Resolved() {
 			simulated = noChange + " (" + simulated + ")"
 		}
 		if c.Fitted {
 			verdict += " (fitted)"
 		}
-		t.Rows = append(t.Rows, c.placeCells(gain(c.Measured), simulated, verdict))
+		t.Rows = append(t.Rows, c.placeCells(Gain(c.Measured), simulated, verdict))
 	}
 	return t
 }
@@ -105,8 +105,8 @@ func (s *Scorecard) summaryTerms() [][2]string {
 	terms := [][2]string{{"points", counts}}
 	if worst := summary.Worst; worst != nil {
 		terms = append(terms,
-			[2]string{"median error", percent(*summary.MedianError) + " over the predicted points"},
-			[2]string{"worst error", percent(*summary.WorstError) + " at " + worst.Scenario + ", " + worst.run.Label(worst.point)})
+			[2]string{"median error", Percent(*summary.MedianError) + " over the predicted points"},
+			[2]string{"worst error", Percent(*summary.WorstError) + " at " + worst.Scenario + ", " + worst.run.Label(worst.point)})
 	}
 	changes := 0
 	for _, count := range summary.Directions {
@@ -154,14 +154,14 @@ func (s *Scorecard) Chart() plots.Figure {
 			if p.Fitted {
 				into = &fitted
 			}
-			hint := fmt.Sprintf("%s\n%s\nmeasured %s, simulated %s (%s)", r.Name, r.Label(p.point), figure(p.Measured), figure(p.Simulated), errorCell(p.point))
+			hint := fmt.Sprintf("%s\n%s\nmeasured %s, simulated %s (%s)", r.Name, r.Label(p.point), Figure(p.Measured), Figure(p.Simulated), errorCell(p.point))
 			into.Points = append(into.Points, plots.Point{X: p.Measured, Y: p.Simulated, Doubtful: !p.Converged, Hint: hint})
 		}
 		panel.Series = append(panel.Series, predicted, fitted)
 	}
 	caption := "On the solid line the two are equal; the dashed lines are 15% off."
 	if median := s.Summary.MedianError; median != nil {
-		caption += fmt.Sprintf(" Median error of %s: %s.", results.Count(s.Summary.Predicted, "predicted point"), percent(*median))
+		caption += fmt.Sprintf(" Median error of %s: %s.", results.Count(s.Summary.Predicted, "predicted point"), Percent(*median))
 	}
 	return plots.Figure{
 		Title: "Simulated against measured throughput", Caption: caption, Hollow: "fitted; the filled points are predicted",

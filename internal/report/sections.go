@@ -24,12 +24,3 @@ func WriteSections(w io.Writer, format Format, sections []Section) error {
 	}
 	return d.write(w)
 }
-
-// Figure writes v with at least three significant digits and no exponent.
-func Figure(v float64) string { return figure(v) }
-
-// Percent writes a share of 0.05 as 5.0%.
-func Percent(share float64) string { return percent(share) }
-
-// Gain writes a ratio of 1.05 as +5.0%.
-func Gain(ratio float64) string { return gain(ratio) }

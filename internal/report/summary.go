@@ -67,15 +67,15 @@ func (v *View) tables() []Table {
 
 func throughputCell(p *results.Point) string {
 	if p.Unit != "" {
-		return figure(p.Throughput) + " " + p.Unit
+		return Figure(p.Throughput) + " " + p.Unit
 	}
-	return figure(p.Throughput)
+	return Figure(p.Throughput)
 }
 
 func intervalCell(p *results.Point) string {
-	cell := percent(0)
+	cell := Percent(0)
 	if p.Throughput > 0 {
-		cell = percent(p.HalfInterval() / p.Throughput)
+		cell = Percent(p.HalfInterval() / p.Throughput)
 	}
 	if !p.Converged {
 		return unsettled + " " + cell
@@ -88,7 +88,7 @@ func changeCell(base, p *results.Point) string {
 	case change == nil || base == p:
 		return ""
 	case change.Resolved():
-		return gain(change.Ratio)
+		return Gain(change.Ratio)
 	}
 	return noChange
 }
@@ -104,21 +104,21 @@ func freelistCell(p *results.Point) string {
 	if p.FreelistShare <= 0 {
 		return ""
 	}
-	return percent(p.FreelistShare)
+	return Percent(p.FreelistShare)
 }
 
 func measuredCell(p *results.Point) string {
 	if p.Measured == nil {
 		return ""
 	}
-	return figure(p.Measured.Throughput)
+	return Figure(p.Measured.Throughput)
 }
 
 func errorCell(p *results.Point) string {
 	if p.Measured == nil {
 		return ""
 	}
-	return gain(p.Throughput / p.Measured.Throughput)
+	return Gain(p.Throughput / p.Measured.Throughput)
 }
 
 func roleCell(p *results.Point) string {

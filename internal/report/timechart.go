@@ -63,7 +63,7 @@ func (v *View) stack(series []plots.Series, p *results.Point, x float64) {
 			}
 			parts = otherEvents(p, series)
 		}
-		hint := v.Label(p) + "\n" + series[i].Name + ": " + percent(share) + parts
+		hint := v.Label(p) + "\n" + series[i].Name + ": " + Percent(share) + parts
 		series[i].Points = append(series[i].Points, plots.Point{X: x, Y: 100 * below, Low: 100 * below, High: 100 * (below + share), Hint: hint})
 		below += share
 	}
@@ -74,7 +74,7 @@ func otherEvents(p *results.Point, series []plots.Series) string {
 	var lines string
 	for _, event := range slices.Sorted(maps.Keys(p.Time)) {
 		if p.Time[event] >= 0.005 && !slices.ContainsFunc(series, func(s plots.Series) bool { return s.Name == event }) {
-			lines += "\n" + event + ": " + percent(p.Time[event])
+			lines += "\n" + event + ": " + Percent(p.Time[event])
 		}
 	}
 	return lines
