@@ -145,6 +145,8 @@ func (v *Variant) chainSentence() string {
 			causes["is behind a holder that is asleep on "+last+", having run out of spins"] += c.Share
 		case last == runQueue:
 			causes["is behind a holder that is waiting for a CPU"] += c.Share
+		case kindOf(last) == "Client":
+			causes["is behind a holder that is waiting for its client"] += c.Share
 		case c.root() != wait:
 			causes["is behind a holder that is in "+c.root()] += c.Share
 		case c.End == HandingOver:
