@@ -2,9 +2,12 @@
 package postgres
 
 import (
+	"cmp"
+
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
+	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
 	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
 	"github.com/bufsim/bufsim/internal/postgres/procarray"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
@@ -20,34 +23,47 @@ type Server struct {
 	Catalog  *access.Catalog
 	Storage  *storage.Storage
 	Buffers  *bufmgr.Manager
+	Methods  *access.Methods
 	Sessions []*Session
 	// Processes are the auxiliary processes.
 	Processes []*shmem.Process
 	// Pacemaker is the process whose rounds throughput depends on, if any.
 	Pacemaker *shmem.Process
+	// BgWriter is nil in a design without one, and Checkpointer if no page changes.
+	BgWriter     *shmem.Process
+	Checkpointer *checkpointer.Checkpointer
 
-	methods      *access.Methods
 	procs        *procarray.ProcArray
 	locks        *lockmgr.Manager
 	transactions uint32
 }
 
+const defaultMaxConnections = 100
+
 // NewServer returns a server that has just started, with a session for each
 // client. The machine must have no tasks yet.
 func NewServer(machine *cpu.Machine, point settings.Point) *Server {
-	s := &Server{Shmem: shmem.New(machine, &point.Postgres, point.Clients), Catalog: access.NewCatalog(&point.Workload)}
+	s := &Server{Shmem: shmem.New(machine, &point.Postgres, point.Clients), Catalog: access.NewCatalog(point.Setup)}
+	if point.UsesHugePages() {
+		s.Memory.PageSize = settings.HugePageSize
+	}
 	for range point.Clients {
 		s.Sessions = append(s.Sessions, s.newSession())
 	}
-	s.Storage = storage.New(machine, &s.State, point)
+	backends := point.Clients + point.Workload.IdleConnections
+	s.Storage = storage.New(machine, &s.State, settings.Point{Setup: point.Setup, Clients: backends})
 	for _, r := range s.Catalog.Relations {
 		s.Storage.Create(r.Number, r.Pages)
 	}
 	relations := len(s.Catalog.Relations)
 	s.Buffers = bufmgr.New(s.Shmem, s.Storage, relations)
-	s.methods = &access.Methods{Buffers: s.Buffers, Config: s.Config}
-	s.procs = procarray.New(s.Shmem)
+	s.placeOnNodes(point.Run.Start)
+	s.procs = procarray.New(s.Shmem, point.Workload.IdleConnections)
 	s.locks = lockmgr.New(s.Shmem, relations)
+	s.Methods = &access.Methods{
+		Catalog: s.Catalog, Buffers: s.Buffers, Config: s.Config, Procs: s.procs, Locks: s.locks, Files: s.Storage,
+		MaxConnections: cmp.Or(s.Config.MaxConnections, max(defaultMaxConnections, backends)),
+	}
 	sim.Keep(&s.State, &s.transactions)
 
 	writer, reclaimer := bgwriter.Start(s.Shmem, s.Buffers)
@@ -59,6 +75,10 @@ func NewServer(machine *cpu.Machine, point settings.Point) *Server {
 	if s.Config.Freelist == settings.BgWriterFreelist || s.Config.BgWriterScan == settings.WholePoolScan {
 		s.Pacemaker = writer
 	}
+	s.BgWriter = writer
+	if point.Workload.DirtiesPages() {
+		s.enableWrites(point.Setup)
+	}
 	return s
 }
 
@@ -67,6 +87,6 @@ func (s *Server) Prewarm() {
 	for _, r := range s.Catalog.Relations {
 		s.transactions++
 		s.Sessions[0].Transaction = s.transactions
-		s.methods.Prewarm(s.Sessions[0].Backend, r)
+		s.Methods.Prewarm(s.Sessions[0].Backend, r)
 	}
 }

@@ -6,21 +6,22 @@ import (
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
+	"github.com/bufsim/bufsim/internal/postgres/slru"
 )
 
 // Session is a client's backend. Its methods do the shared work of each stage
 // of a transaction; the caller queues the private work between them.
 type Session struct {
-	*bufmgr.Backend
-	server    *Server
-	hasXid    bool
-	snapshots int // in this transaction
+	*access.Backend
+	server        *Server
+	hasXid, wrote bool
+	snapshots     int // in this transaction
 }
 
 func (s *Server) newSession() *Session {
 	t := s.Machine.NewTask("backend " + strconv.Itoa(len(s.Sessions)+1))
 	t.Counted = true
-	session := &Session{Backend: bufmgr.NewBackend(t), server: s}
+	session := &Session{Backend: &access.Backend{Backend: bufmgr.NewBackend(t)}, server: s}
 	session.Writes = s.Counter("backend_writes")
 	return session
 }
@@ -28,7 +29,7 @@ func (s *Server) newSession() *Session {
 // StartTransaction begins a transaction.
 func (s *Session) StartTransaction() {
 	s.server.transactions++
-	s.Transaction, s.snapshots = s.server.transactions, 0
+	s.Transaction, s.snapshots, s.Deadlocked = s.server.transactions, 0, false
 	if s.server.Config.LazyXids {
 		s.server.locks.LockVirtualXid(s.Task)
 	} else {
@@ -37,19 +38,49 @@ func (s *Session) StartTransaction() {
 	s.server.procs.AcceptInvalidationMessages(s.Task)
 }
 
+// PrepareToWrite is GetCurrentTransactionId, for a statement that will change something.
+func (s *Session) PrepareToWrite() {
+	if s.wrote = true; !s.hasXid {
+		s.assignXid()
+	}
+}
+
 func (s *Session) assignXid() {
-	s.hasXid = true
-	s.server.procs.GetNewTransactionID(s.Task)
+	s.hasXid, s.Xid = true, s.server.procs.GetNewTransactionID(s.Task)
 	s.server.locks.LockXid(s.Task)
 }
 
-// CommitTransaction ends a transaction.
-func (s *Session) CommitTransaction() {
+// EndTransaction commits, or aborts after a deadlock. Others see the rows free only after the commit's flush.
+func (s *Session) EndTransaction() {
+	if s.wrote {
+		s.recordTransactionCommit()
+	}
 	if s.hasXid {
-		s.hasXid = false
 		s.server.procs.EndTransaction(s.Task)
 	}
+	if s.wrote {
+		s.server.Methods.ForgetRowLocks(s.Backend)
+	}
+	s.hasXid, s.wrote, s.Xid = false, false, 0
 	s.server.locks.ReleaseAll(s.Task)
+}
+
+// commitRecord is the size of a commit's WAL record in PostgreSQL 15.
+const commitRecord = 34
+
+func (s *Session) recordTransactionCommit() {
+	a := s.server.Methods
+	unflushed := a.Log.Insert(s.Task, commitRecord)
+	switch {
+	case s.Deadlocked:
+		unflushed = 0 // an abort need not be durable
+	case bool(s.server.Config.SynchronousCommit):
+		a.Log.Flush(s.Task, unflushed)
+		unflushed = 0
+	default:
+		a.Log.CommitAsync(s.Task, unflushed)
+	}
+	a.CLOG.Commit(s.Task, slru.Xid(s.Xid), unflushed)
 }
 
 // PushSnapshot takes a snapshot, to plan or to execute a statement.
@@ -66,9 +97,4 @@ func (s *Session) Open(r *access.Relation, mode lockmgr.Mode) {
 	if s.server.locks.LockRelation(s.Task, r.Number, mode) {
 		s.server.procs.AcceptInvalidationMessages(s.Task)
 	}
-}
-
-// Select reads a row through its table's first index.
-func (s *Session) Select(table *access.Table, row int64) {
-	s.server.methods.Fetch(s.Backend, table, row)
 }

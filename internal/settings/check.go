@@ -44,17 +44,24 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.powerOfTwo("machine.line_size", int(p.Machine.LineSize))
 	c.design(&p.Postgres)
 	c.idleSwitches(&p.Postgres)
+	c.numa(&p.Postgres, p.Machine.NUMANodes)
 	c.workload(&p.Workload)
+	c.writes(p)
 	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
-	if need := Pages(pinsPerBackend * p.Clients); p.Postgres.SharedBuffers < need {
+	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need {
 		c.refuse(true, fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
 	}
 	return slices.Concat(c.problems, p.storageProblems(), p.walProblems())
 }
 
-// pinsPerBackend is a page that is being changed, and one that is being read.
-const pinsPerBackend = 2
+// pinsPerBackend is an index leaf and a heap page and, for an update, two of where the new version goes.
+func (w *Workload) pinsPerBackend() int {
+	if w.DirtiesPages() {
+		return 4
+	}
+	return 2
+}
 
 func (c *checker) powerOfTwo(key string, n int) {
 	if n&(n-1) != 0 {

@@ -15,12 +15,13 @@ type Distribution struct {
 // Shape is the family of a Distribution.
 type Shape string
 
-// The shapes that pgbench offers.
+// The shapes that pgbench offers, and TPC-C's.
 const (
 	Uniform     Shape = "uniform"
 	Zipfian     Shape = "zipfian"
 	Gaussian    Shape = "gaussian"
 	Exponential Shape = "exponential"
+	NURand      Shape = "nurand"
 )
 
 // parameterRanges has pgbench's own lower limits.
@@ -28,6 +29,7 @@ var parameterRanges = map[Shape][2]float64{
 	Zipfian:     {1.001, 1000},
 	Gaussian:    {2, 1000},
 	Exponential: {0.001, 1000},
+	NURand:      {1, 1 << 40},
 }
 
 // MarshalText writes d as a scenario spells it.

@@ -13,6 +13,14 @@ func (t *Table) RowCount(scale int) int64 { return t.Rows + t.RowsPerScale*int64
 // HeapPages returns the size of the table after loading.
 func (t *Table) HeapPages(scale int) int64 { return divideUp(t.RowCount(scale), int64(t.RowsPerPage)) }
 
+// GroupSize returns the loaded rows in each of the table's groups.
+func (t *Table) GroupSize(scale int) int64 {
+	if t.GroupRows == 0 {
+		return t.RowCount(scale)
+	}
+	return min(t.GroupRows, t.RowCount(scale))
+}
+
 // IndexLevels returns the pages on each level of one of its indexes, from the
 // leaves up. The rightmost page of a level has room for one entry more.
 func (t *Table) IndexLevels(scale int) []int64 {

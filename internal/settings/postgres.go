@@ -11,12 +11,15 @@ type Postgres struct {
 
 	Buffers
 	Replacement
+	NUMA
 	BgWriter
 	Locks
 	Transactions
 	BackendMemory
 	WAL
 	CommitLog
+	Access
+	Checkpoints
 }
 
 // Buffers chooses how pages are found and pinned.
@@ -70,6 +73,8 @@ type Replacement struct {
 	SweepLocksHeader bool      `key:"sweep_locks_header" help:"The clock sweep locks each header that it passes, rather than using compare-and-swap."`
 	ClockHand        ClockHand `key:"clock_hand" choices:"lwlock|spinlock|atomic" help:"What guards the hand: BufFreelistLock for the whole sweep, a spinlock for each tick, or an atomic add."`
 	Freelist         Freelist  `key:"freelist" choices:"none|unused|bgwriter|reclaimer" help:"What the freelist holds: there is none; only empty buffers; or also victims found by the background writer (2013) or a reclaimer process (2014)."`
+
+	PolicyOptions map[string]float64 `key:"policy_options" help:"The policy's own settings, such as { small_share = 0.2 }; bufsim list policies names them."`
 }
 
 // ClockSweep is the Policy that has a hand, which several other settings need.

@@ -8,10 +8,17 @@ type Workload struct {
 
 	Scale             int          `key:"scale" range:"1..1000000" help:"Scale factor; it multiplies each table's rows_per_scale."`
 	Protocol          Protocol     `key:"protocol" choices:"prepared|simple" help:"Query protocol, as pgbench -M."`
-	Keys              Distribution `key:"keys" help:"How keys are drawn: uniform, zipfian(s), gaussian(p) or exponential(p), as pgbench defines them."`
+	Keys              Distribution `key:"keys" help:"How keys are drawn: uniform, zipfian(s), gaussian(p) or exponential(p), as pgbench defines them, or TPC-C's nurand(a)."`
 	Scatter           bool         `key:"scatter" help:"Spread hot keys over the table, like pgbench's permute()."`
 	CPUPerTransaction sim.Time     `key:"cpu_per_transaction" or:"auto" range:"1us..100s" help:"Private work of backend and client for a mean transaction, on an otherwise idle machine; auto derives it from the statements and machine.speed."`
 	ClientThreads     int          `key:"client_threads" or:"auto" range:"1..10000" help:"Threads of pgbench, as -j; auto gives one to each client."`
+
+	ThinkTime         sim.Time `key:"think_time" or:"none" range:"1us..10min" help:"Mean of the exponential time for which a terminal pauses after each transaction."`
+	TerminalsPerScale int      `key:"terminals_per_scale" or:"none" range:"1..1000" help:"Terminals for each unit of scale, which queue for the clients' connections; with none, each client is one terminal."`
+	Rate              float64  `key:"rate" or:"none" range:"1..100000000" help:"Transactions started in a second, at random times, as pgbench --rate."`
+	IdleConnections   int      `key:"idle_connections" range:"0..100000" help:"Further backends that do nothing, but take memory and lengthen every snapshot."`
+	XidsConsumed      int64    `key:"xids_consumed" range:"0..2000000000" help:"Transaction ids used before the run, at least."`
+	Unit              Unit     `key:"unit" choices:"tps|NOTPM" help:"Throughput counts all transactions in a second, or those of the first kind in a minute."`
 
 	Tables       []Table       `key:"table" help:"The tables; naming any replaces the preset's."`
 	Transactions []Transaction `key:"transaction" help:"The transactions; naming any replaces the preset's."`
@@ -26,6 +33,15 @@ const (
 	Simple   Protocol = "simple"
 )
 
+// Unit says how throughput is counted.
+type Unit string
+
+// The units of throughput.
+const (
+	TPS   Unit = "tps"
+	NOTPM Unit = "NOTPM"
+)
+
 // Table is a heap and its indexes. Presets do not reach inside lists, so
 // fields of a list's entries carry their defaults in a default tag.
 type Table struct {
@@ -35,18 +51,76 @@ type Table struct {
 	RowsPerPage  int    `key:"rows_per_page" default:"61" range:"1..291" help:"Rows on a heap page after loading."`
 	Indexes      int    `key:"indexes" default:"1" range:"0..32" help:"B-tree indexes; statements look rows up through the first."`
 	KeysPerLeaf  int    `key:"keys_per_leaf" default:"366" range:"4..2000" help:"Entries on an index leaf page."`
+	Fillfactor   int    `key:"fillfactor" default:"100" range:"10..100" help:"Percentage of a page that rows_per_page rows fill; updates may use the rest."`
+	GroupRows    int64  `key:"group_rows" or:"all" default:"all" range:"1..1000000000000" help:"Loaded rows that share the first part of their key, such as a warehouse; a transaction keeps to one group."`
+	XidsPerRow   int64  `key:"xids_per_row" or:"none" default:"none" range:"1..32768" help:"Each row was loaded by its own transaction, so many xids after the last, and has no hint bit yet."`
 }
 
 // Transaction is one script of the mix.
 type Transaction struct {
 	Name       string      `key:"name" default:"" help:"Name, for the reader."`
 	Weight     float64     `key:"weight" default:"1" range:"0..1000000000" help:"How often it is chosen, relative to the others."`
+	Function   bool        `key:"function" default:"false" help:"The statements run in a server-side function, with one round trip for all."`
 	Statements []Statement `key:"statements" help:"Its statements, in order."`
 }
 
 // Statement is one query. Where a key takes a list, one name alone will do.
 type Statement struct {
-	Select []string     `key:"select" default:"" help:"Tables in each of which one row is fetched through the index."`
-	Loops  int          `key:"loops" default:"1" range:"1..10000000" help:"Repeat the access with new keys under one snapshot, as the inner side of a nested loop."`
-	Keys   Distribution `key:"keys" or:"default" default:"default" help:"This statement's own key distribution."`
+	Select   []string `key:"select" default:"" help:"Tables in each of which one row is fetched through the index."`
+	Update   []string `key:"update" default:"" help:"Tables in each of which one row is updated."`
+	Insert   []string `key:"insert" default:"" help:"Tables to each of which one row is added, with the next key."`
+	Delete   []string `key:"delete" default:"" help:"Tables from each of which one row is deleted."`
+	Scan     []string `key:"scan" default:"" help:"Tables that are read from start to end."`
+	Create   []string `key:"create" default:"" help:"Tables of which the client makes and loads its own copy, or loads again what truncate cut off."`
+	Drop     []string `key:"drop" default:"" help:"Tables whose copy the client drops."`
+	Truncate []string `key:"truncate" default:"" help:"Tables whose copy the client cuts short by range rows."`
+
+	Loops        int          `key:"loops" default:"1" range:"1..10000000" help:"Repeat the access with new keys under one snapshot, as the inner side of a nested loop."`
+	Range        int64        `key:"range" or:"default" default:"default" range:"1..1000000000000" help:"Rows with consecutive keys that each access takes; by default one, and all for truncate."`
+	Groups       int          `key:"groups" default:"1" range:"1..1000" help:"Repeat the access in so many neighbouring groups of rows."`
+	Keys         Distribution `key:"keys" or:"default" default:"default" help:"This statement's own key distribution."`
+	SameRow      bool         `key:"same_row" default:"false" help:"Use the keys of the transaction's last statement on this table, instead of drawing new ones."`
+	Newest       int64        `key:"newest" or:"none" default:"none" range:"1..1000000000000" help:"Start so many rows before the end, counting inserted ones, instead of drawing a key; 1 is the last row."`
+	ChangesIndex bool         `key:"changes_index" default:"false" help:"The update changes an indexed column, so it is never HOT."`
+}
+
+// Verb is what a statement does.
+type Verb string
+
+// The verbs.
+const (
+	Select   Verb = "select"
+	Update   Verb = "update"
+	Insert   Verb = "insert"
+	Delete   Verb = "delete"
+	Scan     Verb = "scan"
+	Create   Verb = "create"
+	Drop     Verb = "drop"
+	Truncate Verb = "truncate"
+)
+
+// Writes reports whether a verb needs an xid.
+func (v Verb) Writes() bool { return v != Select && v != Scan }
+
+// FindsRows reports whether a verb looks rows up by their keys.
+func (v Verb) FindsRows() bool { return v == Select || v == Update || v == Delete }
+
+// IsDDL reports whether a verb works on the client's own copy of a table.
+func (v Verb) IsDDL() bool { return v == Create || v == Drop || v == Truncate }
+
+// Action is one verb on one table.
+type Action struct {
+	Verb  Verb
+	Table string
+}
+
+// Actions returns what the statement does. A valid one has a single verb.
+func (s *Statement) Actions() (actions []Action) {
+	verbs := []Verb{Select, Update, Insert, Delete, Scan, Create, Drop, Truncate}
+	for i, tables := range [][]string{s.Select, s.Update, s.Insert, s.Delete, s.Scan, s.Create, s.Drop, s.Truncate} {
+		for _, table := range tables {
+			actions = append(actions, Action{verbs[i], table})
+		}
+	}
+	return actions
 }

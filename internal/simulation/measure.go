@@ -54,7 +54,7 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 	transient := w.Point.Run.Duration > 0
 	var rate float64
 	if !transient && w.Point.Run.Start == settings.Steady {
-		rate = w.leadIn()
+		rate = w.settle(repeat)
 		if pacemaker := w.Server.Pacemaker; pacemaker != nil {
 			// Its estimates need some rounds at the real rate.
 			w.skip(settlingRounds*w.Server.Config.BgWriterDelay, rate)
@@ -91,7 +91,14 @@ func (w *World) leadIn() float64 {
 	each := max(3*int64(w.Point.Clients), run.MinTransactions/int64(10*run.Repeats), 1)
 	complete := func() {
 		target, notBefore := w.Driver.Completed+each, w.Machine.Now()+minLeadIn/2
-		w.runUntil(forever, often, func() bool { return w.Driver.Completed >= target && w.Machine.Now() >= notBefore })
+		// Very long or very rare transactions are not waited for beyond a few for each client.
+		few, lastStep := w.Driver.Completed+3*int64(w.Point.Clients), w.Machine.Steps()+run.MaxSteps/int64(4*run.Repeats)
+		w.runUntil(forever, often, func() bool {
+			if w.Machine.Steps() >= lastStep || w.Machine.Now() > notBefore+sim.Horizon/64 {
+				target = few
+			}
+			return w.Driver.Completed >= target && w.Machine.Now() >= notBefore
+		})
 	}
 	complete()
 	last := w.during(complete)
@@ -126,7 +133,7 @@ func (w *World) runRounds(rounds int) {
 func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 	run := w.Point.Run
 	repeats := float64(run.Repeats)
-	wanted := float64(run.MinTransactions) / repeats
+	wanted := w.affordable(float64(run.MinTransactions)/repeats, rate)
 	// Each batch must be long enough for every client to finish something.
 	length := max(sim.Second.Times(max(wanted/minBatches, float64(w.Point.Clients))/rate), sim.Microsecond)
 	least, rounds := minBatches, 1
@@ -168,15 +175,25 @@ func (w *World) runDuration() (batches []batch) {
 	const windows = 12
 	run, server := w.Point.Run, w.Server
 	start, steps := server.Now(), run.MaxSteps/int64(run.Repeats)/windows
+	budget := run.MaxSteps / int64(run.Repeats)
 	for i := range sim.Time(windows) {
 		end := start + run.Duration*(i+1)/windows
-		lastStep := w.Machine.Steps() + steps
-		timed := w.during(func() {
-			w.runUntil(w.Machine.Now()+end-server.Now(), often, func() bool { return w.Machine.Steps() >= lastStep })
-		})
-		if left := end - server.Now(); left > 0 && timed.transactions > 0 {
-			w.skip(left, timed.rate())
-			timed = timed.plus(batch{float64(timed.rate() * left.Seconds()), left})
+		if server.Checkpointer != nil {
+			// Freshly loaded pages change fastest at first, so the early windows are short.
+			end = start + (end-start)*(i+1)/windows*(i+1)/windows
+		}
+		window := func(steps int64) batch {
+			lastStep, completed := w.Machine.Steps()+steps, w.Driver.Completed
+			return w.during(func() {
+				w.runUntil(w.Machine.Now()+end-server.Now(), often, func() bool { return w.Machine.Steps() >= lastStep && w.Driver.Completed > completed })
+			})
+		}
+		// After a skip all clients start at once, so the rate is taken from the later part.
+		early, late := window(steps/4), window(steps-steps/4)
+		timed := early.plus(late)
+		if left := end - server.Now(); left > 0 && late.transactions > 0 {
+			w.skipWithin(&budget, left, late.rate())
+			timed = timed.plus(batch{float64(late.rate() * left.Seconds()), left})
 		}
 		if timed.length > 0 {
 			batches = append(batches, timed)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -63,5 +64,5 @@ func stateSize(p settings.Point) settings.Bytes {
 	if p.Postgres.Policy != settings.ClockSweep {
 		perBuffer += 56
 	}
-	return settings.Bytes(p.Postgres.SharedBuffers)*perBuffer + 2*settings.Bytes(p.Workload.DataPages())
+	return settings.Bytes(p.Postgres.SharedBuffers)*perBuffer + 2*settings.Bytes(p.Workload.DataPages()) + access.StateSize(p.Setup)
 }

@@ -25,6 +25,7 @@ type tally struct {
 	fromFreelist   int64
 	latencies      workload.Histogram
 	relations      []relationTally
+	warnings       []string
 }
 
 type relationTally struct {
@@ -44,7 +45,7 @@ func newTally() *tally {
 // add takes what a world has counted, which then counts from zero again.
 func (t *tally) add(w *World, batches []batch) {
 	server, strategy := w.Server, w.Server.Buffers.Strategy
-	t.repeats = append(t.repeats, batches)
+	t.repeats, t.warnings = append(t.repeats, batches), append(t.warnings, w.warnings...)
 	t.timed += w.Driver.Completed - w.counted
 	t.untimed += w.untimed
 	t.steps += w.Machine.Steps() - w.countedSteps
@@ -115,6 +116,13 @@ func (t *tally) figures(p settings.Point) results.Figures {
 			relation.UsageCounts = append(relation.UsageCounts, ratio(buffers, int64(len(t.repeats))))
 		}
 		f.Relations[r.name] = relation
+	}
+	slices.Sort(t.warnings)
+	f.Warnings = append(append(f.Warnings, slices.Compact(t.warnings)...), slowWarnings(p, &f)...)
+	inUnit := p.Workload.Throughput
+	f.Throughput, f.CI95 = inUnit(f.Throughput), [2]float64{inUnit(f.CI95[0]), inUnit(f.CI95[1])}
+	for i, rate := range f.Repeats {
+		f.Repeats[i] = inUnit(rate)
 	}
 	return f
 }

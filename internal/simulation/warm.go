@@ -34,6 +34,7 @@ func phases(p settings.Point) int { return min(p.Run.Repeats, 6) }
 func warmPoint(p settings.Point) settings.Point {
 	setup := *p.Setup
 	setup.Workload.CPUPerTransaction, setup.Workload.ClientThreads, setup.Workload.Protocol = 0, 0, settings.Prepared
+	setup.Workload.ThinkTime, setup.Workload.TerminalsPerScale, setup.Workload.Rate, setup.Workload.IdleConnections = 0, 0, 0, 0
 	setup.Run = settings.Run{Seed: p.Run.Seed, Repeats: phases(p), Start: p.Run.Start, PrewarmPasses: p.Run.PrewarmPasses}
 	c := &setup.Postgres
 	c.Release, c.MaxConnections = "", 0
@@ -62,6 +63,9 @@ func (s *Simulator) warmStateFor(ctx context.Context, p settings.Point) (*warmSt
 	key := fmt.Sprintf("%v %v %v", p.Postgres, p.Workload, p.Run)
 	if m := &p.Machine; p.Postgres.SweepIsUneven(m.NUMANodes) {
 		key += fmt.Sprint(p.Clients, m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3)
+	}
+	if p.Workload.DirtiesPages() {
+		key += fmt.Sprint(p.Machine.RAM, p.Machine.Storage) // they decide where write-back has got to
 	}
 
 	s.mutex.Lock()
@@ -133,14 +137,18 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 		w.checkInterrupt()
 		server.Prewarm()
 	}
+	if run.Start == settings.Steady && fits && server.Checkpointer != nil {
+		w.warmUpWrites()
+	}
 	if run.Start != settings.Steady || fits {
-		return []sim.Snapshot{server.State.Save()}, nil
+		return []sim.Snapshot{w.save()}, nil
 	}
 
 	// runWhile reports whether the condition ended it, rather than the limit on accesses.
 	runWhile := func(accesses int64, condition func() bool) bool {
-		for limit := w.accesses() + accesses; condition(); w.Driver.RunUntimed(1 + size/1024) {
-			if w.checkInterrupt(); w.accesses() >= limit {
+		for limit, left := w.accesses()+accesses, accesses; condition(); w.Driver.RunUntimed(w.Driver.Stride(size)) {
+			w.checkInterrupt()
+			if left--; w.accesses() >= limit || left < 0 {
 				return false
 			}
 		}
@@ -161,7 +169,7 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	first := progress()
 	for phase := range int64(run.Repeats) {
 		runWhile(budget/8, func() bool { return progress() < first+phase*size/int64(run.Repeats) })
-		snapshots = append(snapshots, server.State.Save())
+		snapshots = append(snapshots, w.save())
 	}
 	sample := min(4*int64(w.Point.Workload.DataPages()), sampledRequests)
 	runWhile(sample, func() bool { return int64(len(requests)) < sample })

@@ -2,7 +2,7 @@ package workload
 
 import (
 	"github.com/bufsim/bufsim/internal/postgres"
-	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
+	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -14,6 +14,10 @@ type connection struct {
 	// keys draws only transactions and keys, so that every design is asked the same things.
 	keys   sim.Random
 	jitter sim.Random
+	// home, from 0 up to 1, picks the transaction's group in every table that has several.
+	home float64
+	// remembered has the keys of the statements whose rows a later one uses again.
+	remembered [][]access.Key
 
 	began  sim.Time // when the client sent the transaction's first statement
 	parked bool
@@ -23,27 +27,53 @@ type connection struct {
 func (c *connection) serve() {
 	c.began = c.Machine.Now()
 	for {
-		c.runTransaction()
+		if c.driver.terminals == nil {
+			c.runTransaction()
+		} else if c.driver.terminals.awaitRequest(c) {
+			c.runTransaction()
+			c.Sync()
+			c.driver.terminals.answer()
+		}
 		if c.driver.pausing {
 			c.park()
 		}
 	}
 }
 
+// runTransaction runs a script of the mix. One that loses a deadlock is tried again with new keys.
 func (c *connection) runTransaction() {
-	statements := c.choose().statements
-	for i := range statements {
-		s, last := &statements[i], i == len(statements)-1
+	script := c.choose()
+	for c.attempt(script); c.Deadlocked; {
+		c.attempt(script)
+	}
+}
+
+func (c *connection) attempt(script *script) {
+	for len(c.remembered) <= script.remembered {
+		c.remembered = append(c.remembered, nil)
+	}
+	if script.grouped {
+		c.home = c.keys.Float()
+	}
+	for i := range script.statements {
+		s, last := &script.statements[i], i == len(script.statements)-1
+		if i > 0 && !last && c.Deadlocked {
+			continue
+		}
 		c.work(s.protocol / 2)
 		if i == 0 {
 			c.StartTransaction()
 		}
-		c.execute(s)
+		if len(s.targets) > 0 {
+			c.execute(s)
+		}
 		if last {
-			c.CommitTransaction()
+			c.EndTransaction()
 		}
 		c.work(s.protocol / 2)
-		c.roundTrip(s.client, last)
+		if !s.inFunction {
+			c.roundTrip(s.client, last && !c.Deadlocked)
+		}
 	}
 	if c.Pins() != 0 {
 		sim.Fail("%s ended a transaction with %d buffers pinned", c.Name, c.Pins())
@@ -61,34 +91,6 @@ func (c *connection) choose() *script {
 		}
 	}
 	return &scripts[len(scripts)-1]
-}
-
-// execute runs a statement: one snapshot to plan or bind it, and another to run it.
-func (c *connection) execute(s *statement) {
-	c.PushSnapshot()
-	c.work(s.plan / 2)
-	for _, t := range s.targets {
-		c.Open(t.table.Relation, lockmgr.AccessShare)
-	}
-	c.work(s.plan / 2)
-	c.PopSnapshot()
-
-	c.work(s.executor / 8)
-	c.PushSnapshot()
-	c.work(s.executor / 4)
-	for _, t := range s.targets {
-		c.Open(t.table.Indexes[0].Relation, lockmgr.AccessShare)
-	}
-	c.work(s.executor / 4)
-	for range s.loops {
-		for i := range s.targets {
-			t := &s.targets[i]
-			c.Select(t.table, t.keys.draw(&c.keys))
-			c.Compute(s.row)
-		}
-	}
-	c.work(s.executor * 3 / 8)
-	c.PopSnapshot()
 }
 
 // work queues private work that varies by a quarter either way, as real work

@@ -1,9 +1,11 @@
 package workload
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/bufsim/bufsim/internal/postgres"
+	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
@@ -16,6 +18,8 @@ type Driver struct {
 	Latencies Histogram
 
 	scripts     []script
+	methods     *access.Methods
+	terminals   *terminals // nil if clients never pause
 	connections []*connection
 	threads     []*thread
 	turn        int
@@ -45,6 +49,8 @@ func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Dr
 	machine := server.Machine
 	d := &Driver{
 		scripts:    compile(point, server.Catalog),
+		methods:    server.Methods,
+		terminals:  newTerminals(machine, point, seed),
 		clientRead: machine.Activity("Client:ClientRead"),
 		idle:       machine.Activity("Activity:pgbench"),
 	}
@@ -67,6 +73,7 @@ func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Dr
 
 // Start begins the timed run. Clients start at random within a transaction's time.
 func (d *Driver) Start() {
+	d.terminals.setStopped(false)
 	for i, c := range d.connections {
 		if i < len(d.threads) {
 			t := c.thread
@@ -121,8 +128,21 @@ func (d *Driver) RunUntimed(transactions int64) {
 	}
 }
 
+// Stride returns how many untimed transactions change only a small part of a pool.
+func (d *Driver) Stride(buffers int64) int64 {
+	for _, script := range d.scripts {
+		if slices.ContainsFunc(script.statements, func(s statement) bool { return s.verb == settings.Scan || s.verb.IsDDL() }) {
+			return 1
+		}
+	}
+	return 1 + buffers/1024
+}
+
 // Pause makes each client stop after its present transaction.
-func (d *Driver) Pause() { d.pausing = true }
+func (d *Driver) Pause() {
+	d.pausing = true
+	d.terminals.setStopped(true)
+}
 
 // Paused reports whether all have stopped.
 func (d *Driver) Paused() bool { return d.parked == len(d.connections) }
@@ -130,6 +150,7 @@ func (d *Driver) Paused() bool { return d.parked == len(d.connections) }
 // Resume undoes Pause.
 func (d *Driver) Resume() {
 	d.pausing, d.parked = false, 0
+	d.terminals.setStopped(false)
 	for _, c := range d.connections {
 		if c.parked {
 			c.parked = false

@@ -45,6 +45,8 @@ func (k *keys) draw(r *sim.Random) int64 {
 		row = k.at((z + k.Parameter) / float64(2*k.Parameter))
 	case settings.Exponential:
 		row = k.at(-exact.Log(k.aboveCut(r)) / k.Parameter)
+	case settings.NURand:
+		row = (r.Below(int64(k.Parameter)+1) | r.Below(k.rows)) % k.rows
 	default:
 		return r.Below(k.rows)
 	}

@@ -3,6 +3,8 @@
 package workload
 
 import (
+	"slices"
+
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -12,11 +14,18 @@ import (
 type script struct {
 	weight     float64 // as a share of all
 	statements []statement
+	grouped    bool // one of its tables has several groups
+	remembered int  // lists of keys that it keeps
 }
 
+// statement is a query or, without targets, BEGIN or END or the call of a function.
 type statement struct {
+	*settings.Statement
+	verb    settings.Verb
+	change  access.Change
 	targets []target
-	loops   int
+	// inFunction says that it is neither sent nor bound.
+	inFunction bool
 	work
 }
 
@@ -24,6 +33,8 @@ type statement struct {
 type target struct {
 	table *access.Table
 	keys  keys
+	// The lists of keys, from 1, that it fills for a later same_row and that its own same_row reads.
+	remembers, recalls int
 }
 
 // work is a statement's private work, on a core of speed 1.
@@ -37,26 +48,31 @@ type work struct {
 
 // Estimates, such that select-only takes what it does on a 3 GHz Broadwell core.
 const (
-	clientWork   = 4500 * sim.Nanosecond
-	protocolWork = 4500 * sim.Nanosecond
+	clientWork   = 3500 * sim.Nanosecond
+	protocolWork = 3500 * sim.Nanosecond
 	bindWork     = 2500 * sim.Nanosecond
 	planWork     = 26 * sim.Microsecond // for each table, with the simple protocol
 	executorWork = 3500 * sim.Nanosecond
 	rowWork      = 300 * sim.Nanosecond
 )
 
+// Estimates, such that a TPC-B transaction takes the server 8.2 times as long as
+// a select-only one, as it does on PostgreSQL 15. Starting the executor and
+// handling a row both cost this many times a select's.
+var verbWeights = map[settings.Verb]sim.Time{
+	settings.Select: 1, settings.Scan: 1, settings.Insert: 2, settings.Delete: 2, settings.Update: 3,
+}
+
+// Estimates of changing the catalogs and the file system.
+const ddlWork = 250 * sim.Microsecond
+
 func compile(point settings.Point, catalog *access.Catalog) []script {
 	spec := &point.Workload
 	var scripts []script
-	var weights, meanWork float64
-	for _, transaction := range spec.Transactions {
-		weights += transaction.Weight
-	}
-	for _, transaction := range spec.Transactions {
-		s := script{weight: transaction.Weight / weights}
-		for _, source := range transaction.Statements {
-			compiled := compileStatement(spec, source, catalog)
-			s.statements = append(s.statements, compiled)
+	var meanWork float64
+	for i := range spec.Transactions {
+		s := compileTransaction(spec, &spec.Transactions[i], catalog)
+		for _, compiled := range s.statements {
 			meanWork += float64(s.weight * float64(compiled.total()))
 		}
 		scripts = append(scripts, s)
@@ -72,18 +88,68 @@ func compile(point settings.Point, catalog *access.Catalog) []script {
 	return scripts
 }
 
-func compileStatement(spec *settings.Workload, source settings.Statement, catalog *access.Catalog) statement {
+func compileTransaction(spec *settings.Workload, transaction *settings.Transaction, catalog *access.Catalog) script {
+	s := script{weight: spec.Share(transaction)}
+	for i := range transaction.Statements {
+		compiled := compileStatement(spec, &transaction.Statements[i], catalog)
+		if compiled.inFunction = transaction.Function; compiled.inFunction {
+			compiled.client, compiled.protocol, compiled.plan = 0, 0, 0
+		}
+		for n, t := range compiled.targets {
+			s.grouped = s.grouped || t.table.Groups > 1
+			if compiled.SameRow {
+				compiled.targets[n].recalls = s.remember(t.table)
+			}
+		}
+		s.statements = append(s.statements, compiled)
+	}
+	utility := statement{work: work{client: clientWork, protocol: protocolWork}}
+	if transaction.Function {
+		utility.protocol += bindWork + executorWork // of the SELECT that calls it
+		s.statements = append(s.statements, utility)
+	} else if len(s.statements) > 1 {
+		s.statements = slices.Concat([]statement{utility}, s.statements, []statement{utility})
+	}
+	return s
+}
+
+// remember makes the latest statement on a table keep its keys, and returns their list.
+func (s *script) remember(table *access.Table) int {
+	s.remembered++
+	for _, earlier := range slices.Backward(s.statements) {
+		i := slices.IndexFunc(earlier.targets, func(t target) bool { return t.table == table })
+		if i >= 0 && earlier.verb != settings.Scan {
+			earlier.targets[i].remembers = s.remembered
+			break
+		}
+	}
+	return s.remembered
+}
+
+func compileStatement(spec *settings.Workload, source *settings.Statement, catalog *access.Catalog) statement {
 	distribution := source.Keys
 	if distribution.Shape == "" {
 		distribution = spec.Keys
 	}
-	s := statement{loops: source.Loops}
-	for _, name := range source.Select {
-		table := catalog.Table(name)
-		s.targets = append(s.targets, target{table, newKeys(distribution, table.Rows, spec.Scatter)})
+	s := statement{Statement: source}
+	for _, action := range source.Actions() {
+		table := catalog.Table(action.Table)
+		starts := max(table.GroupRows-max(source.Range, 1)+1, 1)
+		s.verb, s.targets = action.Verb, append(s.targets, target{table: table, keys: newKeys(distribution, starts, spec.Scatter)})
 	}
-	tables := sim.Time(len(s.targets))
-	s.work = work{client: clientWork, protocol: protocolWork, plan: bindWork, executor: tables * executorWork, row: rowWork}
+	switch {
+	case source.ChangesIndex:
+		s.change = access.UpdateIndexed
+	case s.verb == settings.Update:
+		s.change = access.Update
+	case s.verb == settings.Delete:
+		s.change = access.Delete
+	}
+	tables, weight := sim.Time(len(s.targets)), verbWeights[s.verb]
+	s.work = work{client: clientWork, protocol: protocolWork, plan: bindWork, executor: tables * weight * executorWork, row: weight * rowWork}
+	if s.verb.IsDDL() {
+		s.executor = tables * ddlWork
+	}
 	if spec.Protocol == settings.Simple {
 		s.plan += tables * planWork
 	}
@@ -91,7 +157,11 @@ func compileStatement(spec *settings.Workload, source settings.Statement, catalo
 }
 
 func (s *statement) total() sim.Time {
-	return s.client + s.protocol + s.plan + s.executor + s.row*sim.Time(s.loops*len(s.targets))
+	total := s.client + s.protocol + s.plan + s.executor
+	if s.row > 0 {
+		total += s.row * sim.Time(s.Loops*s.Groups*len(s.targets)) * sim.Time(max(s.Range, 1))
+	}
+	return total
 }
 
 func (w *work) scale(factor float64) {

@@ -8,63 +8,149 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// Methods are the access methods of one server.
-type Methods struct {
-	Buffers *bufmgr.Manager
-	Config  *settings.Postgres
-}
+// Change is what a statement does to each row that it finds.
+type Change int
 
-// Estimates of the work on a page, and of the cache lines that it reads there.
+// The changes.
 const (
-	binarySearchWork  = 120 * sim.Nanosecond
-	binarySearchLines = 8
-	tupleWork         = 50 * sim.Nanosecond
-	tupleLines        = 3
+	NoChange Change = iota
+	Update
+	UpdateIndexed // an update that cannot be HOT
+	Delete
 )
 
-// search is _bt_search. It returns the leaf of a key, pinned and share-locked.
-// Each page is released before the next is read.
-func (a *Methods) search(b *bufmgr.Backend, index *Index, key int64) buffer.ID {
-	m, id := a.Buffers, buffer.None
-	if !a.Config.MetapageCache {
-		id = m.ReadBuffer(b, index.Tag(0))
-		m.LockBuffer(b, id, lock.Shared)
-		m.Examine(b, id, tupleWork, 1)
-	}
-	for _, level := range index.levels {
-		if id == buffer.None {
-			id = m.ReadBuffer(b, index.pageAt(level, key))
-		} else {
-			m.UnlockBuffer(b, id)
-			id = m.ReleaseAndReadBuffer(b, id, index.pageAt(level, key))
-		}
-		m.LockBuffer(b, id, lock.Shared)
-		m.Examine(b, id, binarySearchWork, binarySearchLines)
-	}
-	return id
-}
-
-// Fetch reads a row through its table's first index.
-func (a *Methods) Fetch(b *bufmgr.Backend, table *Table, row int64) {
-	m := a.Buffers
-	leaf := a.search(b, table.Indexes[0], row)
-	if a.Config.LeafStaysPinned {
-		m.UnlockBuffer(b, leaf)
-		defer m.ReleaseBuffer(b, leaf)
+// Find visits the rows with so many consecutive keys. A select always uses the first index.
+func (a *Methods) Find(b *Backend, t *Table, first Key, rows int64, change Change) {
+	if a.PlansSeqScan(b, t, change) {
+		a.SeqScan(b, t, first, rows, change)
 	} else {
-		m.UnlockReleaseBuffer(b, leaf)
+		a.indexScan(b, t, first, rows, change)
 	}
-	id := m.ReadBuffer(b, table.Tag(row/table.rowsPerPage))
-	m.LockBuffer(b, id, lock.Shared)
-	m.Examine(b, id, tupleWork, tupleLines)
-	m.UnlockBuffer(b, id)
-	b.Compute(tupleWork)
-	m.ReleaseBuffer(b, id)
 }
 
-// Prewarm is pg_prewarm: it reads each of a relation's blocks.
-func (a *Methods) Prewarm(b *bufmgr.Backend, r *Relation) {
-	for block := range r.Pages {
-		a.Buffers.ReleaseBuffer(b, a.Buffers.ReadBuffer(b, r.Tag(block)))
+// PlansSeqScan reports whether a table is so small that rows to change are found without its index.
+func (a *Methods) PlansSeqScan(b *Backend, t *Table, change Change) bool {
+	if change == NoChange {
+		return false
 	}
+	b.Sync()
+	return t.prefersSeqScan()
+}
+
+func (a *Methods) indexScan(b *Backend, t *Table, first Key, rows int64, change Change) {
+	m, index := a.Buffers, t.Indexes[0]
+	leaf, leafTag := buffer.None, buffer.NoTag
+	heap := heapCursor{id: buffer.None}
+	for key := first; key.Ordinal < first.Ordinal+rows && !b.Deadlocked; key.Ordinal++ {
+		if tag := index.leafOf(key); tag != leafTag {
+			if key == first {
+				leaf = a.search(b, index, key, lock.Shared)
+			} else {
+				a.release(b, leaf)
+				leaf = a.stepTo(b, buffer.None, tag, lock.Shared)
+			}
+			if leafTag = tag; a.Config.LeafStaysPinned {
+				m.UnlockBuffer(b.Backend, leaf)
+			} else {
+				m.UnlockReleaseBuffer(b.Backend, leaf)
+				leaf = buffer.None
+			}
+		}
+		row := t.row(key)
+		at := t.placeOf(b, row)
+		if at.left != 0 {
+			t.places[row] = place{block: at.block}
+			a.indexFetchHeap(b, t, &heap, int64(at.left-1), row)
+		}
+		a.indexFetchHeap(b, t, &heap, int64(at.block), row)
+		b.Compute(tupleWork)
+		a.change(b, t, key, change)
+	}
+	a.release(b, heap.id)
+	a.release(b, leaf)
+}
+
+// heapCursor is the heap page that an index scan keeps pinned.
+type heapCursor struct {
+	id    buffer.ID
+	block int64
+}
+
+func (a *Methods) indexFetchHeap(b *Backend, t *Table, at *heapCursor, block, row int64) {
+	m := a.Buffers
+	if at.id == buffer.None || at.block != block {
+		*at = heapCursor{m.ReleaseAndReadBuffer(b.Backend, at.id, t.Tag(block)), block}
+		a.heapPagePruneOpt(b, t, block, at.id)
+	}
+	m.LockBuffer(b.Backend, at.id, lock.Shared)
+	m.Examine(b.Backend, at.id, tupleWork, tupleLines)
+	if t.changes != nil {
+		a.checkVisibility(b, t, block, at.id, row, a.Config.VisibilityProcArray)
+	}
+	m.UnlockBuffer(b.Backend, at.id)
+}
+
+func (a *Methods) release(b *Backend, id buffer.ID) {
+	if id != buffer.None {
+		a.Buffers.ReleaseBuffer(b.Backend, id)
+	}
+}
+
+// heapFetch is heap_fetch of a tuple whose visibility has just been tested.
+func (a *Methods) heapFetch(b *Backend, tag buffer.Tag) {
+	m := a.Buffers
+	id := m.ReadBuffer(b.Backend, tag)
+	m.LockBuffer(b.Backend, id, lock.Shared)
+	m.Examine(b.Backend, id, tupleWork, 1)
+	m.UnlockReleaseBuffer(b.Backend, id)
+}
+
+// SeqScan reads a whole table. It changes the rows with so many consecutive keys on reaching the first.
+func (a *Methods) SeqScan(b *Backend, t *Table, first Key, rows int64, change Change) {
+	m := a.Buffers
+	b.Sync()
+	pages, wanted := t.Pages, int64(-1)
+	if rows > 0 {
+		wanted = int64(t.placeOf(b, t.row(first)).block)
+	}
+	ring := a.ringFor(b, pages)
+	for block := int64(0); block < pages && !b.Deadlocked; block++ {
+		id := m.ReadBufferWithRing(b.Backend, t.Tag(block), ring)
+		a.heapPagePruneOpt(b, t, block, id)
+		m.LockBuffer(b.Backend, id, lock.Shared)
+		tuples := min(t.rowsPerPage, t.rows-block*t.rowsPerPage)
+		if t.changes != nil {
+			tuples = int64(a.heapPage(b, t, block).tuples)
+			a.checkVisibility(b, t, block, id, everyRow, a.Config.VisibilityProcArray)
+		}
+		m.Examine(b.Backend, id, sim.Time(tuples)*scanTupleWork/2, scanLines)
+		m.UnlockBuffer(b.Backend, id)
+		b.Compute(sim.Time(tuples) * scanTupleWork / 2)
+		for key := first; block == wanted && key.Ordinal < first.Ordinal+rows && !b.Deadlocked; key.Ordinal++ {
+			a.change(b, t, key, change)
+		}
+		m.ReleaseBuffer(b.Backend, id)
+	}
+}
+
+// The sizes of a bulk-read ring, in pages.
+const (
+	basicRing      = 32
+	ioCombineLimit = 16
+	// otherProcesses is those that share the limit on pins with the connections, at the default settings of 18.
+	otherProcesses = 74
+)
+
+// ringFor is GetAccessStrategy for a scan of so many pages, or nil if that needs none.
+func (a *Methods) ringFor(b *Backend, pages int64) *bufmgr.Ring {
+	pool := a.Buffers.Pool.Size()
+	if a.Config.BulkReadRing == settings.NoRing || pages <= int64(pool/4) {
+		return nil
+	}
+	size := basicRing
+	if a.Config.BulkReadRing == settings.ReadAheadRing {
+		size = max(size, min(size+ioCombineLimit*a.Config.EffectiveIOConcurrency, pool/(a.MaxConnections+otherProcesses)))
+	}
+	b.ring.Reset(min(size, pool/8))
+	return &b.ring
 }

@@ -15,22 +15,49 @@ type Relation struct {
 	Number int
 	Name   string
 	Pages  int64
+
+	loadedPages int64
+	// pages is empty for a relation that never changes.
+	pages []page
+	// meanAge is how many xids pass between changes to a loaded page in the steady state; 0 if it has none.
+	meanAge float64
 }
 
 // Tag returns the tag of one of its blocks.
 func (r *Relation) Tag(block int64) buffer.Tag { return buffer.TagOf(r.Number, block) }
 
-// Table is a heap and its indexes. Rows are numbered from 0, in the order of their keys.
+// Table is a heap and its indexes. Its loaded rows lie in the order of their keys.
 type Table struct {
 	*Relation
-	Indexes     []*Index
-	Rows        int64
-	rowsPerPage int64
+	Indexes []*Index
+	// Groups is how many first parts its keys have, and GroupRows the loaded rows of each.
+	Groups, GroupRows int64
+
+	spec        *settings.Table
+	use         settings.Use
+	number      int
+	rows        int64 // when loaded
+	rowsPerPage int64 // likewise
+	capacity    int64 // tuples that fit on a page
+	*changes          // nil for a table that never changes
+}
+
+// Key names a row by its group, and its place in that. Inserted rows follow the loaded ones.
+type Key struct{ Group, Ordinal int64 }
+
+// row numbers all rows, the loaded ones first.
+func (t *Table) row(key Key) int64 {
+	if key.Ordinal < t.GroupRows {
+		return key.Group*t.GroupRows + key.Ordinal
+	}
+	return t.rows + (key.Ordinal-t.GroupRows)*t.Groups + key.Group
 }
 
 // Index is a B-tree as CREATE INDEX builds it. Block 0 is its metapage.
+// Inserted keys fill new leaves, and the levels above stay as they are.
 type Index struct {
 	*Relation
+	table  *Table
 	levels []level // from the root down to the leaves
 }
 
@@ -45,26 +72,48 @@ type Catalog struct {
 	Relations []*Relation // by number
 }
 
-// NewCatalog lays out the tables of a workload.
-func NewCatalog(workload *settings.Workload) *Catalog {
-	c := &Catalog{}
+// A row that has had a HOT update keeps a second line pointer, and a page has
+// at most 291. So narrow rows spread out once all have been updated, which
+// happens within a run only in a small table.
+const (
+	settledRowsPerPage = 140
+	smallTablePages    = 1000
+)
+
+// NewCatalog lays out the tables of a setup.
+func NewCatalog(setup *settings.Setup) *Catalog {
+	c, workload := &Catalog{}, &setup.Workload
 	for i := range workload.Tables {
 		spec := &workload.Tables[i]
-		rows := spec.RowCount(workload.Scale)
-		table := &Table{Relation: c.add(spec.Name, spec.HeapPages(workload.Scale)), Rows: rows, rowsPerPage: int64(spec.RowsPerPage)}
+		table := &Table{
+			spec: spec, use: workload.UseOf(spec), number: i, rows: spec.RowCount(workload.Scale), GroupRows: spec.GroupSize(workload.Scale),
+			rowsPerPage: int64(spec.RowsPerPage), capacity: int64(spec.RowsPerPage * 100 / spec.Fillfactor),
+		}
+		table.Groups = max(table.rows/max(table.GroupRows, 1), 1)
+		settled := setup.Run.Start == settings.Steady && setup.Postgres.HOT && table.use.Has(settings.Update)
+		if settled && spec.HeapPages(workload.Scale) <= smallTablePages {
+			table.rowsPerPage = min(table.rowsPerPage, settledRowsPerPage)
+		}
+		table.Relation = c.add(spec.Name, (table.rows+table.rowsPerPage-1)/table.rowsPerPage)
 		for n := range spec.Indexes {
 			name := spec.Name + "_pkey"
 			if n > 0 {
 				name = spec.Name + "_idx" + strconv.Itoa(n)
 			}
-			index := &Index{Relation: c.add(name, 1)}
+			index := &Index{Relation: c.add(name, 1), table: table}
 			keys := int64(spec.KeysPerLeaf)
 			for _, pages := range spec.IndexLevels(workload.Scale) {
 				index.levels = append([]level{{index.Pages, pages, keys}}, index.levels...)
 				index.Pages += pages
 				keys *= settings.DownlinksPerPage
 			}
+			index.loadedPages = index.Pages
 			table.Indexes = append(table.Indexes, index)
+		}
+		if table.use.Has(settings.Create) {
+			for _, r := range c.Relations[table.Number:] {
+				r.Pages = 0 // it exists only as the clients' copies
+			}
 		}
 		c.Tables = append(c.Tables, table)
 	}
@@ -72,7 +121,7 @@ func NewCatalog(workload *settings.Workload) *Catalog {
 }
 
 func (c *Catalog) add(name string, pages int64) *Relation {
-	r := &Relation{Number: len(c.Relations), Name: name, Pages: pages}
+	r := &Relation{Number: len(c.Relations), Name: name, Pages: pages, loadedPages: pages}
 	c.Relations = append(c.Relations, r)
 	return r
 }
@@ -87,7 +136,37 @@ func (c *Catalog) Table(name string) *Table {
 	return nil
 }
 
-// pageAt returns the page of a level under which a key lies.
-func (x *Index) pageAt(l level, key int64) buffer.Tag {
-	return x.Tag(l.firstBlock + min(key/l.keysPerPage, l.pages-1))
+// pageAt returns the page of a level under which a key lies. An inserted key lies under its group's last loaded one.
+func (x *Index) pageAt(l level, key Key) buffer.Tag {
+	row := key.Group*x.table.GroupRows + max(min(key.Ordinal, x.table.GroupRows-1), 0)
+	return x.Tag(l.firstBlock + min(row/l.keysPerPage, l.pages-1))
+}
+
+// leafOf returns the leaf that holds a key.
+func (x *Index) leafOf(key Key) buffer.Tag {
+	leaves := x.levels[len(x.levels)-1]
+	if inserted := key.Ordinal - x.table.GroupRows; inserted >= 0 {
+		return x.Tag(x.loadedPages + inserted/leaves.keysPerPage*x.table.Groups + key.Group)
+	}
+	return x.pageAt(leaves, key)
+}
+
+// innerLevels returns the levels above a key's leaf. A root that was the only leaf is the parent of new ones.
+func (x *Index) innerLevels(key Key) []level {
+	if len(x.levels) == 1 && key.Ordinal >= x.table.GroupRows {
+		return x.levels
+	}
+	return x.levels[:len(x.levels)-1]
+}
+
+// The planner's costs at their defaults. An index scan for one row reads two pages at random.
+const (
+	seqRowCost    = 0.0125
+	indexScanCost = 8.3
+)
+
+// prefersSeqScan is the planner's choice for one row. It assumes that pages are as full as when they were loaded.
+func (t *Table) prefersSeqScan() bool {
+	rowsPerPage := float64(t.rows) / float64(max((t.rows+int64(t.spec.RowsPerPage)-1)/int64(t.spec.RowsPerPage), 1))
+	return float64(t.Pages)*(1+float64(rowsPerPage*seqRowCost)) < indexScanCost
 }

@@ -46,6 +46,7 @@ func (m *Manager) NewBuffer(b *Backend, tag buffer.Tag) buffer.ID {
 		b.Compute(zeroPageWork)
 		m.terminateBufferIO(b, id, reading)
 	}
+	m.count(tag).Hits++
 	return id
 }
 

@@ -63,6 +63,9 @@ func (m *Manager) SetLSN(b *Backend, id buffer.ID, lsn LSN) {
 	m.lsns[id] = lsn
 }
 
+// LSN is PageGetLSN. It is 0 for a page that has not been logged since it was read.
+func (m *Manager) LSN(id buffer.ID) LSN { return m.lsns[id] }
+
 func (m *Manager) needsWALFlush(id buffer.ID) bool { return m.log != nil && !m.log.Flushed(m.lsns[id]) }
 
 // flushBuffer writes a page that b has pinned and locked, unless someone else does first.

@@ -21,6 +21,7 @@ type Manager struct {
 	objects                        *cache.Array // the LOCK of each relation
 	backendLocks                   *cache.Array // nil if each has a line to itself
 	backends                       []backend
+	waits                          *waits // nil unless pages change
 }
 
 // Mode is a relation lock's mode. The model has only weak ones, which never conflict.
@@ -40,10 +41,11 @@ type backend struct {
 
 // holding is a LOCALLOCK.
 type holding struct {
-	relation int // or ownObject
-	mode     Mode
-	hash     uint64
-	shared   bool // it is in the shared table
+	relation  int // or ownObject
+	mode      Mode
+	hash      uint64
+	shared    bool // it is in the shared table
+	awaitable bool // it is on an xid, for which others may wait
 }
 
 // ownObject is a transaction's lock on its own xid or virtual xid.
@@ -96,7 +98,15 @@ func (m *Manager) LockRelation(t *cpu.Task, relation int, mode Mode) bool {
 func (m *Manager) LockVirtualXid(t *cpu.Task) { m.lockOwn(t, m.config.FastPathSlots == 0) }
 
 // LockXid queues a transaction's lock on its xid, which never takes the fast path.
-func (m *Manager) LockXid(t *cpu.Task) { m.lockOwn(t, true) }
+func (m *Manager) LockXid(t *cpu.Task) {
+	m.lockOwn(t, true)
+	if m.waits != nil && !t.Untimed {
+		// Nobody can ask for the lock until t has changed a row, so it may be noted early.
+		held := m.backends[t.ID].held
+		own, xid := &held[len(held)-1], &m.waits.xids[t.ID]
+		own.awaitable, xid.holder, xid.hash = true, t, own.hash
+	}
+}
 
 func (m *Manager) lockOwn(t *cpu.Task, shared bool) {
 	if !t.Untimed {
@@ -169,6 +179,9 @@ func (m *Manager) ReleaseAll(t *cpu.Task) {
 		for _, other := range b.held[i:] {
 			if inPartition(other) {
 				m.changeTable(t, other)
+				if other.awaitable {
+					t.Do(m.waits.grantXid, 0, 0)
+				}
 			}
 		}
 		m.partitions.Release(t, partition)

@@ -26,7 +26,9 @@ type ProcArray struct {
 	completions int64
 	scannedAt   []int64 // completions at each backend's last scan
 
-	scan, complete cpu.Action
+	xids *xids // nil unless pages change
+
+	scan, search, complete cpu.Action
 }
 
 // layouts has the size of what a snapshot reads for each backend, and an estimate of the work on it.
@@ -35,21 +37,21 @@ var layouts = map[settings.Snapshots]struct {
 	work sim.Time
 }{
 	settings.ScanPGPROC: {256, 3 * sim.Nanosecond},
-	settings.ScanPGXACT: {12, 2 * sim.Nanosecond},
+	settings.ScanPGXACT: {12, 12 * sim.Nanosecond / 10},
 	settings.ScanDense:  {4, 7 * sim.Nanosecond / 10},
 }
 
 // shortWork is a few loads and stores under a lock.
 const shortWork = 10 * sim.Nanosecond
 
-// New returns the process array of a server.
-func New(s *shmem.Shmem) *ProcArray {
+// New returns the process array of a server, which has some idle backends besides the clients'.
+func New(s *shmem.Shmem, idle int) *ProcArray {
 	config := &s.Config.Transactions
 	layout := layouts[config.Snapshots]
 	p := &ProcArray{
-		config: config, backends: s.Backends, entryWork: layout.work,
+		config: config, backends: s.Backends + idle, entryWork: layout.work,
 		xidGenLock:  s.NamedLock("XidGen", shmem.XidGenLock),
-		entries:     s.Memory.NewArray("ProcArrayEntries", s.Backends, min(layout.size, s.Machine.Spec.LineSize)),
+		entries:     s.Memory.NewArray("ProcArrayEntries", s.Backends+idle, min(layout.size, s.Machine.Spec.LineSize)),
 		variables:   s.Memory.NewArray("TransamVariables", 1, 64),
 		messageLock: s.NewSpinlocks("SInvalMessages", 1, s.Memory.NewArray("SInvalMessages", 1, 64)),
 		completions: 1, scannedAt: make([]int64, s.Backends),
@@ -61,7 +63,7 @@ func New(s *shmem.Shmem) *ProcArray {
 		p.lock = s.NamedLock("ProcArray", shmem.ProcArrayLock)
 		p.sinvalLock = s.NamedLock("SInvalRead", shmem.SInvalReadLock)
 	}
-	p.scan = p.scanEntries
+	p.scan, p.search = p.takeSnapshot, p.scanEntries
 	p.complete = func(*cpu.Task, int, int) { p.completions++ }
 	return p
 }
@@ -87,18 +89,28 @@ func (p *ProcArray) GetSnapshotData(t *cpu.Task, first bool) {
 	p.lock.Release(t, 0)
 }
 
-func (p *ProcArray) scanEntries(t *cpu.Task, _, _ int) {
+func (p *ProcArray) takeSnapshot(t *cpu.Task, _, _ int) {
 	p.variables.Scan(t, 1)
+	if p.xids != nil {
+		p.xids.xmins[t.ID] = p.xids.oldestRunning()
+	}
 	if p.config.SnapshotReuse && p.scannedAt[t.ID] == p.completions {
 		return
 	}
 	p.scannedAt[t.ID] = p.completions
+	p.scanEntries(t, 0, 0)
+}
+
+func (p *ProcArray) scanEntries(t *cpu.Task, _, _ int) {
 	p.entries.Scan(t, p.backends)
 	t.Stall(t.TimeFor(sim.Time(p.backends)*p.entryWork), cpu.Computing)
 }
 
 // ReleaseSnapshot queues clearing the backend's xmin, as it has no snapshot left.
 func (p *ProcArray) ReleaseSnapshot(t *cpu.Task) {
+	if p.xids != nil {
+		t.Do(p.xids.clearXmin, 0, 0)
+	}
 	if p.config.LazyXids {
 		p.storeXmin(t)
 	}
@@ -111,17 +123,25 @@ func (p *ProcArray) storeXmin(t *cpu.Task) {
 	}
 }
 
-// GetNewTransactionID queues drawing an xid and publishing it.
-func (p *ProcArray) GetNewTransactionID(t *cpu.Task) {
+// GetNewTransactionID draws an xid and publishes it. Without TrackXids it only queues the cost, and returns 0.
+func (p *ProcArray) GetNewTransactionID(t *cpu.Task) (xid Xid) {
 	p.xidGenLock.QueueAcquire(t, 0, lock.Exclusive)
+	if p.xids != nil {
+		xid = p.xids.assign(t)
+	}
 	t.Compute(shortWork)
 	p.variables.Touch(t, 0, cache.Store)
 	p.entries.Touch(t, t.ID, cache.Store)
 	p.xidGenLock.Release(t, 0)
+	return xid
 }
 
 // EndTransaction queues ProcArrayEndTransaction for a transaction that has an xid.
 func (p *ProcArray) EndTransaction(t *cpu.Task) {
+	if p.xids != nil {
+		p.xids.clearer.Update(t, 0, 0)
+		return
+	}
 	p.lock.QueueAcquire(t, 0, lock.Exclusive)
 	t.Compute(shortWork)
 	p.entries.Touch(t, t.ID, cache.Store)

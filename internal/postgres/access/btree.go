@@ -1,0 +1,80 @@
+package access
+
+import (
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// search is _bt_search. It returns the leaf of a key, pinned and locked.
+func (a *Methods) search(b *Backend, index *Index, key Key, mode lock.Mode) buffer.ID {
+	m, id := a.Buffers, buffer.None
+	if !a.Config.MetapageCache {
+		id = m.ReadBuffer(b.Backend, index.Tag(0))
+		m.LockBuffer(b.Backend, id, lock.Shared)
+		m.Examine(b.Backend, id, tupleWork, 1)
+	}
+	for _, level := range index.innerLevels(key) {
+		id = a.stepTo(b, id, index.pageAt(level, key), lock.Shared)
+	}
+	return a.stepTo(b, id, index.leafOf(key), mode)
+}
+
+// stepTo is _bt_relandgetbuf, and a search of the page: it releases one page before it locks the next.
+func (a *Methods) stepTo(b *Backend, id buffer.ID, next buffer.Tag, mode lock.Mode) buffer.ID {
+	m := a.Buffers
+	if id != buffer.None {
+		m.UnlockBuffer(b.Backend, id)
+	}
+	id = m.ReleaseAndReadBuffer(b.Backend, id, next)
+	m.LockBuffer(b.Backend, id, mode)
+	m.Examine(b.Backend, id, binarySearchWork, binarySearchLines)
+	return id
+}
+
+// leafFill is how full a leaf is, in percent.
+const leafFill = 90
+
+// insertIndexEntries is ExecInsertIndexTuples. old is the page that an updated
+// row has left, or NoTag for a new row. Dead entries make room for an updated
+// row's, so only new rows split leaves. Other indexes than the first are on
+// columns that have nothing to do with the key.
+func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old buffer.Tag) {
+	m := a.Buffers
+	for n, index := range t.Indexes {
+		if old == buffer.NoTag && (key.Ordinal-t.GroupRows)%int64(t.spec.KeysPerLeaf) == 0 {
+			a.split(b, index, key)
+		}
+		at := key
+		if n > 0 {
+			at.Ordinal = int64(sim.Mix(uint64(t.row(key))<<5|uint64(n)) % uint64(t.RowsIn(b, key.Group)))
+		}
+		leaf := a.search(b, index, at, lock.Exclusive)
+		if n == 0 && old != buffer.NoTag {
+			a.heapFetch(b, old) // _bt_check_unique
+		}
+		b.Compute(addTupleWork)
+		p := a.pageOf(b, index.Relation, index.leafOf(at).Block())
+		p.known = true
+		a.logChange(b, leaf, indexInsertRecord+a.imageOf(p, leafFill, 100))
+		m.UnlockReleaseBuffer(b.Backend, leaf)
+	}
+}
+
+// split is _bt_split at the end of a group: it adds the leaf for a key, and a downlink to that.
+func (a *Methods) split(b *Backend, index *Index, key Key) {
+	m, tag := a.Buffers, index.leafOf(key)
+	a.Locks.LockRelationForExtension(b.Task, index.Number)
+	index.Pages = max(index.Pages, tag.Block()+1)
+	leaf := a.extend(b, tag)
+	a.Locks.UnlockRelationForExtension(b.Task, index.Number)
+	m.LockBuffer(b.Backend, leaf, lock.Exclusive)
+	a.logChange(b, leaf, int(settings.PageSize)*(100-leafFill)/100)
+	m.UnlockReleaseBuffer(b.Backend, leaf)
+
+	above := index.innerLevels(key)
+	parent := a.stepTo(b, buffer.None, index.pageAt(above[len(above)-1], key), lock.Exclusive)
+	a.logChange(b, parent, indexInsertRecord)
+	m.UnlockReleaseBuffer(b.Backend, parent)
+}

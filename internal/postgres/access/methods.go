@@ -1,0 +1,112 @@
+package access
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
+	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
+	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/internal/postgres/slru"
+	"github.com/bufsim/bufsim/internal/postgres/wal"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/storage"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Methods are the access methods of one server.
+type Methods struct {
+	Catalog *Catalog
+	Buffers *bufmgr.Manager
+	Config  *settings.Postgres
+	Procs   *procarray.ProcArray
+	Locks   *lockmgr.Manager
+	Files   *storage.Storage
+	// MaxConnections is max_connections with auto worked out.
+	MaxConnections int
+
+	// The rest is only for a server whose pages change.
+	Log  *wal.Log
+	CLOG *slru.CLOG
+	// RedoXid was the next xid when the latest checkpoint began.
+	RedoXid  procarray.Xid
+	firstXid procarray.Xid
+	versions versions
+	rowLocks map[rowID]procarray.Xid
+
+	images, updates, hotUpdates *int64
+}
+
+// Backend is what a backend keeps for the access methods.
+type Backend struct {
+	*bufmgr.Backend
+	Xid procarray.Xid
+	// Deadlocked says that the transaction has lost a deadlock, and must abort.
+	Deadlocked bool
+
+	ring       bufmgr.Ring
+	lockedRows []rowID
+	tables     []privateTable // by number
+	doomed     []bufmgr.Extent
+}
+
+// privateTable is what one backend knows of a table.
+type privateTable struct {
+	hasTarget   bool
+	targetBlock int64 // where it last put a tuple
+	copyPages   int64 // the heap pages of its own copy
+}
+
+func (b *Backend) private(t *Table) *privateTable {
+	for len(b.tables) <= t.number {
+		b.tables = append(b.tables, privateTable{})
+	}
+	return &b.tables[t.number]
+}
+
+// Estimates of the work on a page, and of the cache lines that it reads there.
+const (
+	binarySearchWork  = 120 * sim.Nanosecond
+	binarySearchLines = 8
+	tupleWork         = 50 * sim.Nanosecond
+	tupleLines        = 3
+	scanTupleWork     = 30 * sim.Nanosecond  // testing a tuple's visibility, and then the condition
+	scanLines         = 16                   // the others are prefetched
+	addTupleWork      = 150 * sim.Nanosecond // PageAddItem, and setting headers
+	pruneTupleWork    = 20 * sim.Nanosecond
+	recheckWork       = 5 * sim.Microsecond // starting an executor for EvalPlanQual
+)
+
+// The sizes of WAL records in bytes, as pg_waldump shows them for pgbench on PostgreSQL 15.
+const (
+	insertRecord      = 27 // and the tuple
+	updateRecord      = 37 // and the tuple
+	samePageRecord    = 72
+	lockRecord        = 54 // a delete's is the same
+	pruneRecord       = 56 // and 2 for each tuple
+	indexInsertRecord = 64
+)
+
+// logChange marks a page, which b has locked exclusively, dirty and logs the change.
+func (a *Methods) logChange(b *Backend, id buffer.ID, bytes int) {
+	a.Buffers.MarkBufferDirty(b.Backend, id)
+	a.Buffers.SetLSN(b.Backend, id, a.Log.Insert(b.Task, bytes))
+}
+
+// imageOf notes a change to a page. If that is its first since the checkpoint
+// began, it returns the bytes of its image, which leaves out the free space.
+func (a *Methods) imageOf(p *page, used, capacity int64) int {
+	first := p.changedAt < a.RedoXid && a.Config.FullPageWrites
+	if p.changedAt = a.Procs.NextXid(); !first {
+		return 0
+	}
+	*a.images++
+	return int(int64(settings.PageSize) * used / capacity)
+}
+
+func (a *Methods) heapImage(t *Table, p *page) int { return a.imageOf(p, int64(p.tuples), t.capacity) }
+
+// Prewarm is pg_prewarm: it reads each of a relation's blocks.
+func (a *Methods) Prewarm(b *Backend, r *Relation) {
+	for block := range r.Pages {
+		a.Buffers.ReleaseBuffer(b.Backend, a.Buffers.ReadBuffer(b.Backend, r.Tag(block)))
+	}
+}

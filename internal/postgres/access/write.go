@@ -1,0 +1,204 @@
+package access
+
+import (
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/model/lock"
+)
+
+// rowID names a row of any table. A row's lock is its xmax: the xid that last changed it, while that runs.
+type rowID struct {
+	table int
+	row   int64
+}
+
+func (t *Table) tupleSize() int { return int(int64(settings.PageSize) / t.capacity) }
+
+// change is ExecUpdate or ExecDelete, for a row that a scan has found.
+func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
+	if change == NoChange {
+		return
+	}
+	row := t.row(key)
+	refetches := a.Config.UpdateRefetches && change != Delete
+	if refetches {
+		a.heapFetch(b, t.Tag(int64(t.placeOf(b, row).block)))
+	}
+	id, block := a.lockRow(b, t, row, refetches)
+	switch {
+	case b.Deadlocked:
+	case change == Delete:
+		p := a.heapPage(b, t, block)
+		a.versions.add(p, b.Xid, row, true)
+		a.logChange(b, id, lockRecord+a.heapImage(t, p))
+		a.Buffers.UnlockReleaseBuffer(b.Backend, id)
+	default:
+		*a.updates++
+		if moved := a.heapUpdate(b, t, row, block, id); moved || change == UpdateIndexed || !a.Config.HOT {
+			a.insertIndexEntries(b, t, key, t.Tag(block))
+		} else {
+			*a.hotUpdates++
+		}
+	}
+}
+
+// lockRow returns the page of a row's newest version, pinned and locked
+// exclusively, once no other running transaction has changed the row.
+func (a *Methods) lockRow(b *Backend, t *Table, row int64, refetches bool) (id buffer.ID, block int64) {
+	m, name := a.Buffers, rowID{t.number, row}
+	for waited := false; ; {
+		block = int64(t.placeOf(b, row).block)
+		id = m.ReadBuffer(b.Backend, t.Tag(block))
+		m.LockBuffer(b.Backend, id, lock.Exclusive)
+		m.Examine(b.Backend, id, tupleWork, tupleLines)
+		a.checkVisibility(b, t, block, id, row, true)
+		stayed := int64(t.placeOf(b, row).block) == block
+		holder := a.Procs.Runner(a.rowLocks[name])
+		if stayed && (holder == nil || holder == b.Task) {
+			if holder == nil {
+				a.rowLocks[name], b.lockedRows = b.Xid, append(b.lockedRows, name)
+			}
+			if waited {
+				id = a.evalPlanQual(b, t, block, id, refetches)
+			}
+			return id, block
+		}
+		xmax := a.rowLocks[name]
+		m.UnlockBuffer(b.Backend, id) // the pin stays, and keeps others from pruning
+		if b.Sync(); stayed && a.Procs.Runner(xmax) != nil {
+			b.Deadlocked = !a.Locks.XactLockTableWait(b.Task, holder)
+		}
+		if m.ReleaseBuffer(b.Backend, id); b.Deadlocked {
+			return buffer.None, 0
+		}
+		if !waited {
+			// Following the update chain starts from the old version.
+			waited = true
+			a.heapFetch(b, t.Tag(block))
+			if a.Config.UpdateRefetches {
+				a.heapFetch(b, t.Tag(block))
+			}
+		}
+	}
+}
+
+// evalPlanQual follows a wait: the newest version is locked and checked against the query before the change starts again.
+func (a *Methods) evalPlanQual(b *Backend, t *Table, block int64, id buffer.ID, refetches bool) buffer.ID {
+	m := a.Buffers
+	a.logChange(b, id, lockRecord+a.heapImage(t, a.heapPage(b, t, block)))
+	m.UnlockReleaseBuffer(b.Backend, id)
+	b.Compute(recheckWork)
+	if refetches {
+		a.heapFetch(b, t.Tag(block))
+	}
+	id = m.ReadBuffer(b.Backend, t.Tag(block))
+	m.LockBuffer(b.Backend, id, lock.Exclusive)
+	return id
+}
+
+// ForgetRowLocks drops the locks of b's transaction, which has left the process array.
+func (a *Methods) ForgetRowLocks(b *Backend) {
+	b.Sync()
+	for _, name := range b.lockedRows {
+		if a.rowLocks[name] == b.Xid {
+			delete(a.rowLocks, name)
+		}
+	}
+	b.lockedRows = b.lockedRows[:0]
+}
+
+// heapUpdate is the rest of heap_update, for a row on a page that b has locked.
+// It releases the page, and reports whether the new version went to another.
+func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.ID) (moved bool) {
+	m := a.Buffers
+	b.Compute(addTupleWork)
+	p := a.heapPage(b, t, block)
+	a.versions.add(p, b.Xid, row, true)
+	if int64(p.tuples) < t.capacity {
+		p.tuples++
+		a.logChange(b, id, samePageRecord+a.heapImage(t, p))
+		m.UnlockReleaseBuffer(b.Backend, id)
+		return false
+	}
+	if a.Config.HOT {
+		a.logChange(b, id, lockRecord+a.heapImage(t, p))
+	}
+	m.UnlockBuffer(b.Backend, id)
+	newID, newBlock := a.relationGetBufferForTuple(b, t)
+	if newBlock < block {
+		m.LockBuffer(b.Backend, id, lock.Exclusive)
+	} else if newBlock > block { // lower block first, so that two updates cannot deadlock
+		m.UnlockBuffer(b.Backend, newID)
+		m.LockBuffer(b.Backend, id, lock.Exclusive)
+		m.LockBuffer(b.Backend, newID, lock.Exclusive)
+	}
+	bytes := updateRecord + t.tupleSize() + a.heapImage(t, a.heapPage(b, t, block))
+	p = a.heapPage(b, t, newBlock)
+	a.versions.add(p, b.Xid, row, false)
+	t.places[row] = place{uint32(newBlock), uint32(block) + 1}
+	bytes += a.heapImage(t, p)
+	m.MarkBufferDirty(b.Backend, id)
+	a.logChange(b, newID, bytes)
+	m.SetLSN(b.Backend, id, m.LSN(newID))
+	if newBlock != block {
+		m.UnlockBuffer(b.Backend, id)
+	}
+	m.UnlockReleaseBuffer(b.Backend, newID)
+	m.ReleaseBuffer(b.Backend, id)
+	return true
+}
+
+// Insert is heap_insert and the index entries for a group's next row. It returns the row's key.
+func (a *Methods) Insert(b *Backend, t *Table, group int64) Key {
+	id, block := a.relationGetBufferForTuple(b, t)
+	a.Buffers.Examine(b.Backend, id, addTupleWork, tupleLines)
+	p := a.heapPage(b, t, block)
+	key := Key{group, t.GroupRows + t.inserted[group]}
+	t.inserted[group]++
+	if t.use.Has(settings.Select, settings.Update, settings.Delete, settings.Scan) {
+		a.versions.add(p, b.Xid, t.row(key), false)
+		t.places[t.row(key)] = place{block: uint32(block)}
+	}
+	a.logChange(b, id, insertRecord+t.tupleSize()+a.heapImage(t, p))
+	a.Buffers.UnlockReleaseBuffer(b.Backend, id)
+	a.insertIndexEntries(b, t, key, buffer.NoTag)
+	return key
+}
+
+// relationGetBufferForTuple returns a page, pinned and locked exclusively, on
+// which it has counted one more tuple. Without VACUUM the free space map knows
+// of no room, so that is the page which b used last, or a new one.
+func (a *Methods) relationGetBufferForTuple(b *Backend, t *Table) (buffer.ID, int64) {
+	m, own := a.Buffers, b.private(t)
+	if b.Sync(); !own.hasTarget {
+		own.hasTarget, own.targetBlock = true, t.Pages-1
+	}
+	for {
+		var id buffer.ID
+		if own.targetBlock >= 0 {
+			id = m.ReadBuffer(b.Backend, t.Tag(own.targetBlock))
+		} else {
+			a.Locks.LockRelationForExtension(b.Task, t.Number)
+			own.targetBlock = t.Pages
+			id = a.extend(b, t.Tag(own.targetBlock))
+			b.Sync()
+			t.Pages++
+			a.Locks.UnlockRelationForExtension(b.Task, t.Number)
+		}
+		m.LockBuffer(b.Backend, id, lock.Exclusive)
+		if p := a.heapPage(b, t, own.targetBlock); int64(p.tuples) < int64(t.spec.RowsPerPage) {
+			p.tuples++
+			return id, own.targetBlock
+		}
+		m.UnlockReleaseBuffer(b.Backend, id)
+		own.targetBlock = -1
+	}
+}
+
+// extend adds a block of zeros to a file, and returns its pinned buffer.
+func (a *Methods) extend(b *Backend, tag buffer.Tag) buffer.ID {
+	id := a.Buffers.NewBuffer(b.Backend, tag)
+	a.Files.Extend(b.Task, uint64(tag))
+	*b.Writes++ // as pg_stat_bgwriter counts it
+	return id
+}

@@ -1,0 +1,90 @@
+package checkpointer
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Load is what the clients do, as a short run has measured it.
+type Load struct {
+	XidsPerSecond float64
+	// WALPerXid is in bytes, without full-page images.
+	WALPerXid float64
+}
+
+// walIn returns the bytes of WAL in the first so many xids after a checkpoint.
+func (c *Checkpointer) walIn(xids float64, load Load) float64 {
+	bytes := float64(xids * load.WALPerXid)
+	if c.shmem.Config.FullPageWrites {
+		bytes += float64(float64(settings.PageSize) * c.methods.PagesChangedWithin(xids))
+	}
+	return bytes
+}
+
+// cycle returns the xids from one checkpoint to the next.
+func (c *Checkpointer) cycle(load Load) float64 {
+	low, high := 0.0, float64(load.XidsPerSecond*c.config.CheckpointTimeout.Seconds())
+	for float64(0.99*high) > low+1 {
+		if middle := float64((low + high) / 2); c.walIn(middle, load) < float64(c.config.CheckpointDistance()) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return high
+}
+
+// JumpTo puts the server at a phase of the checkpoint cycle, from 0 to 1,
+// without running the minutes that lead there. It works out from each page's
+// age whether it needs an image, is dirty, and is still to be written.
+// evicting says that pages also get written by being evicted, so that none
+// is dirty unless it is now. Nothing else may be running.
+func (c *Checkpointer) JumpTo(phase float64, load Load, evicting bool) {
+	a, target := c.methods, c.config.CompletionTarget
+	cycle := c.cycle(load)
+	since := float64(phase * cycle)
+	a.RedoXid = procarray.Xid(max(float64(a.Procs.NextXid())-since, 1))
+	c.startedAt = c.shmem.Now() - sim.Second.Times(since/load.XidsPerSecond)
+	c.startLSN = a.Log.InsertPosition() - int64(c.walIn(since, load))
+	progress := 1.0
+	if c.active = c.elapsed() < target; c.active {
+		progress = c.elapsed() / target
+	}
+
+	headers := a.Buffers.Pool.Headers()
+	var changed []buffer.ID
+	for id, h := range headers {
+		if h.Tag == buffer.NoTag || evicting && h.Flags&buffer.Dirty == 0 {
+			continue
+		}
+		if _, logged := a.Age(h.Tag); logged {
+			changed = append(changed, buffer.ID(id))
+		}
+	}
+	c.sort(changed)
+	c.marked = nil
+	for i, id := range changed {
+		h, position := &headers[id], float64(i)/float64(len(changed))
+		pending := position >= progress
+		sinceTurn := since - float64(min(since/progress, float64(target*cycle))*position)
+		if pending {
+			sinceTurn = since + float64(cycle*(1-float64(position*target)))
+		}
+		h.Flags &^= buffer.Dirty | buffer.JustDirtied | buffer.CheckpointNeeded
+		age, _ := a.Age(h.Tag)
+		if age >= sinceTurn {
+			continue
+		}
+		h.Flags |= buffer.Dirty | buffer.JustDirtied
+		// A page that has changed since the checkpoint began was probably dirty then too, if it was in the pool.
+		if pending && (age >= since || !evicting) {
+			h.Flags |= buffer.CheckpointNeeded
+			c.marked = append(c.marked, id)
+		}
+	}
+	if c.active {
+		c.total = int(float64(len(c.marked)) / (1 - progress))
+	}
+}

@@ -1,0 +1,129 @@
+package lockmgr
+
+import (
+	"slices"
+
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// waits is the locks that can conflict: a transaction's on its xid, and a
+// relation's for extension. Whoever releases one grants it to the waiters.
+type waits struct {
+	xids       []conflict // by backend
+	extensions []conflict // by relation
+	blockedBy  []*cpu.Task
+
+	xidWait, extensionWait cpu.Activity
+	deadlocks              *int64
+
+	grantXid, grantExtension cpu.Action
+}
+
+type conflict struct {
+	holder  *cpu.Task
+	hash    uint64
+	waiters []*cpu.Task
+}
+
+// AllowConflicts makes it possible to wait for transactions and to extend so many relations.
+func (m *Manager) AllowConflicts(s *shmem.Shmem, relations int) {
+	w := &waits{
+		xids: make([]conflict, s.Backends), extensions: make([]conflict, relations), blockedBy: make([]*cpu.Task, s.Backends),
+		xidWait: s.Machine.Activity("Lock:transactionid"), extensionWait: s.Machine.Activity("Lock:extend"),
+		deadlocks: s.Counter("deadlocks"),
+	}
+	w.grantXid = func(t *cpu.Task, _, _ int) {
+		xid := &w.xids[t.ID]
+		if xid.holder = nil; len(xid.waiters) > 0 {
+			w.blockedBy[xid.wakeFirst().ID] = nil
+			t.Again(t.Machine.Spec.WakeCall)
+		}
+	}
+	w.grantExtension = func(t *cpu.Task, relation, _ int) {
+		extension := &w.extensions[relation]
+		if extension.holder = nil; len(extension.waiters) > 0 {
+			extension.holder = extension.wakeFirst()
+			t.Stall(t.TimeFor(t.Machine.Spec.WakeCall), cpu.Computing)
+		}
+	}
+	m.waits = w
+}
+
+func (c *conflict) wakeFirst() *cpu.Task {
+	first := c.waiters[0]
+	c.waiters = slices.Delete(c.waiters, 0, 1)
+	first.Notify()
+	return first
+}
+
+// enter queues taking the partition of a lock that is on no relation, and changing its holders.
+func (m *Manager) enter(t *cpu.Task, hash uint64) (partition int) {
+	h := holding{relation: ownObject, hash: hash}
+	m.partitions.QueueAcquire(t, m.partitionOf(h), lock.Exclusive)
+	m.changeTable(t, h)
+	return m.partitionOf(h)
+}
+
+// XactLockTableWait sleeps until the transaction that other is running has
+// ended. If other is waiting for t, it sleeps for deadlock_timeout and reports
+// false: t must then abort. The caller must have Synced.
+func (m *Manager) XactLockTableWait(t, other *cpu.Task) bool {
+	w := m.waits
+	xid := &w.xids[other.ID]
+	hash := xid.hash
+	partition := m.enter(t, hash)
+	t.Sync()
+	held := xid.holder != nil && xid.hash == hash
+	deadlock := held && w.waitsFor(other, t)
+	if held && !deadlock {
+		xid.waiters, w.blockedBy[t.ID] = append(xid.waiters, t), other
+	}
+	m.partitions.Release(t, partition)
+	if deadlock {
+		*w.deadlocks++
+		t.Sleep(m.config.DeadlockTimeout, w.xidWait)
+	} else if held {
+		t.NoteWait(w.xidWait, other)
+		t.Await(w.xidWait)
+	}
+	m.partitions.Release(t, m.enter(t, hash))
+	return !deadlock
+}
+
+func (w *waits) waitsFor(waiter, holder *cpu.Task) bool {
+	for waiter != nil && waiter != holder {
+		waiter = w.blockedBy[waiter.ID]
+	}
+	return waiter == holder
+}
+
+func extensionHash(relation int) uint64 { return sim.Mix(^uint64(relation)) }
+
+// LockRelationForExtension returns once t alone may add pages to a relation.
+func (m *Manager) LockRelationForExtension(t *cpu.Task, relation int) {
+	extension := &m.waits.extensions[relation]
+	partition := m.enter(t, extensionHash(relation))
+	t.Sync()
+	holder := extension.holder
+	if holder == nil {
+		extension.holder = t
+	} else {
+		extension.waiters = append(extension.waiters, t)
+	}
+	m.partitions.Release(t, partition)
+	if holder != nil {
+		t.NoteWait(m.waits.extensionWait, holder)
+		t.Await(m.waits.extensionWait)
+	}
+	t.Sync()
+}
+
+// UnlockRelationForExtension queues passing the lock on.
+func (m *Manager) UnlockRelationForExtension(t *cpu.Task, relation int) {
+	partition := m.enter(t, extensionHash(relation))
+	t.Do(m.waits.grantExtension, relation, 0)
+	m.partitions.Release(t, partition)
+}

@@ -1,0 +1,122 @@
+package procarray
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/group"
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/postgres/slru"
+	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
+	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Xid is a transaction id. 0 is no transaction's.
+type Xid uint32
+
+// xids is which transactions are running. Only a server whose pages change keeps it.
+type xids struct {
+	clog    *slru.CLOG
+	clearer *group.Updater
+
+	next    Xid
+	running map[Xid]*cpu.Task
+	oldest  Xid   // of running, unless that is empty
+	own     []Xid // by backend
+	xmins   []Xid // by backend; 0 while it has no snapshot
+	// horizon is an OldestXmin that may be out of date, and horizonAt the completions when it was found.
+	horizon   Xid
+	horizonAt int64
+	stalled   bool
+
+	clearXid, clearXmin cpu.Action
+}
+
+// TrackXids makes p hand out real xids, from next on.
+func (p *ProcArray) TrackXids(s *shmem.Shmem, clog *slru.CLOG, next Xid) {
+	x := &xids{clog: clog, next: next, running: map[Xid]*cpu.Task{}, own: make([]Xid, s.Backends), xmins: make([]Xid, s.Backends)}
+	x.clearer = group.New(s.System, "ProcArrayGroupUpdate", p.lock, p.endTransactionInternal)
+	x.clearer.Grouped = s.Config.GroupXidClear
+	x.clearXmin = func(t *cpu.Task, _, _ int) { x.xmins[t.ID] = 0 }
+	x.clearXid = func(_ *cpu.Task, backend, _ int) {
+		p.completions++
+		delete(x.running, x.own[backend])
+		for x.oldest < x.next && x.running[x.oldest] == nil {
+			x.oldest++
+		}
+	}
+	sim.Keep(&s.State, &x.next)
+	p.xids = x
+}
+
+// NextXid returns the xid that will be given out next.
+func (p *ProcArray) NextXid() Xid { return p.xids.next }
+
+// assign draws an xid, under XidGenLock.
+func (x *xids) assign(t *cpu.Task) Xid {
+	t.Sync()
+	xid := x.next
+	x.clog.Extend(t, slru.Xid(xid))
+	t.Sync()
+	x.oldest = x.oldestRunning()
+	if x.next++; x.next == 0 {
+		sim.Fail("the run has used up all xids; lower workload.xids_consumed")
+	}
+	x.running[xid], x.own[t.ID] = t, xid
+	return xid
+}
+
+func (x *xids) oldestRunning() Xid {
+	if len(x.running) == 0 {
+		return x.next
+	}
+	return x.oldest
+}
+
+func (p *ProcArray) endTransactionInternal(holder, member *cpu.Task) {
+	holder.Compute(shortWork)
+	p.entries.Touch(holder, member.ID, cache.Store)
+	p.variables.Touch(holder, 0, cache.Store)
+	holder.Do(p.xids.clearXid, member.ID, 0)
+}
+
+// Runner returns the backend that is running a transaction, or nil if that has ended. The caller must have Synced.
+func (p *ProcArray) Runner(xid Xid) *cpu.Task {
+	if xid < p.xids.oldestRunning() {
+		return nil
+	}
+	return p.xids.running[xid]
+}
+
+// TransactionIDIsInProgress searches the array, unless xid is t's own or older than its snapshot.
+func (p *ProcArray) TransactionIDIsInProgress(t *cpu.Task, xid Xid) bool {
+	if x := p.xids; !t.Untimed && xid >= x.xmins[t.ID] && xid != x.own[t.ID] {
+		p.lock.QueueAcquire(t, 0, lock.Shared)
+		t.Do(p.search, 0, 0)
+		p.lock.Release(t, 0)
+	}
+	t.Sync()
+	return p.Runner(xid) != nil
+}
+
+// IsOlderThanAllSnapshots reports whether what xid deleted is dead to everyone.
+// PostgreSQL works this horizon out with each snapshot, so it costs nothing here. The caller must have Synced.
+func (p *ProcArray) IsOlderThanAllSnapshots(xid Xid) bool {
+	x := p.xids
+	if xid >= x.horizon && x.horizonAt != p.completions && !x.stalled {
+		x.horizon, x.horizonAt = x.oldestRunning(), p.completions
+		for _, xmin := range x.xmins {
+			if xmin != 0 {
+				x.horizon = min(x.horizon, xmin)
+			}
+		}
+	}
+	return xid < x.horizon
+}
+
+// StallHorizon runs f as if some backend kept its present snapshot throughout.
+func (p *ProcArray) StallHorizon(f func()) {
+	x := p.xids
+	x.horizon, x.stalled = x.oldestRunning(), true
+	f()
+	x.stalled = false
+}

@@ -1,0 +1,61 @@
+package settings
+
+import "github.com/bufsim/bufsim/sim"
+
+// Access chooses how rows are changed, tables scanned and relations dropped.
+type Access struct {
+	HOT                 bool     `key:"hot_updates" help:"Pages are pruned when they are read, and an update that stays on its page adds no index entries."`
+	UpdateRefetches     bool     `key:"update_refetches_row" help:"UPDATE reads the old row again to build the new one."`
+	VisibilityProcArray bool     `key:"visibility_scans_procarray" help:"A reader that meets a recent xid asks the process array, not its snapshot, whether it is running."`
+	GroupXidClear       bool     `key:"group_xid_clear" help:"Committers that find ProcArrayLock busy leave the clearing of their xids to one leader."`
+	DeadlockTimeout     sim.Time `key:"deadlock_timeout" unit:"ms" range:"1ms..1min" help:"Wait for a row lock before looking for a deadlock."`
+
+	BulkReadRing           BulkReadRing `key:"bulk_read_ring" choices:"none|fixed|read-ahead" help:"Buffers that a scan of more than a quarter of the pool reuses: it has no ring; 256kB; or that and room for its reads ahead."`
+	EffectiveIOConcurrency int          `key:"effective_io_concurrency" range:"0..1000" help:"Reads that a scan may have under way; it only sizes a read-ahead ring."`
+
+	DropBuffers    DropBuffers `key:"drop_buffers" choices:"locked-scan|scan|probe" help:"How a dropped relation's buffers are found without relation_lists: by locking every header, by comparing every tag, or by looking up each block of a small relation."`
+	DropProbeLimit int         `key:"drop_probe_limit" range:"1..1000000" help:"With drop_buffers = probe, blocks are looked up if they are fewer than shared_buffers divided by this."`
+}
+
+// BulkReadRing says which buffers a large sequential scan reuses.
+type BulkReadRing string
+
+// DropBuffers says how the buffers of a dropped or truncated relation are found.
+type DropBuffers string
+
+// The choices for Access.
+const (
+	NoRing        BulkReadRing = "none"
+	FixedRing     BulkReadRing = "fixed"
+	ReadAheadRing BulkReadRing = "read-ahead"
+
+	DropByLockedScan DropBuffers = "locked-scan"
+	DropByScan       DropBuffers = "scan"
+	DropByProbes     DropBuffers = "probe"
+)
+
+// Checkpoints says when and how checkpoints run.
+type Checkpoints struct {
+	CheckpointTimeout   sim.Time `key:"checkpoint_timeout" unit:"s" range:"1s..1d" help:"Longest time from the start of one checkpoint to the next."`
+	CompletionTarget    float64  `key:"checkpoint_completion_target" range:"0..1" help:"Share of the time between checkpoints over which their writes are spread; 0 writes at full speed."`
+	CheckpointSegments  int      `key:"checkpoint_segments" or:"none" range:"1..1000000" help:"WAL segments of 16MB that start a checkpoint; with none, max_wal_size decides."`
+	MaxWALSize          Bytes    `key:"max_wal_size" unit:"MB" range:"32MB..2048TB" help:"Checkpoints come often enough to keep the WAL within this."`
+	SecondaryCheckpoint bool     `key:"secondary_checkpoint" help:"max_wal_size must hold the WAL of two checkpoints, not one."`
+	CheckpointSorts     bool     `key:"checkpoint_sorts" help:"A checkpoint writes in the order of files and blocks, not of buffers."`
+}
+
+// WALSegmentSize is the size of one file of WAL.
+const WALSegmentSize = 16 * MB
+
+// CheckpointDistance is CalculateCheckpointSegments: the WAL that starts a checkpoint.
+func (c *Checkpoints) CheckpointDistance() Bytes {
+	segments := c.CheckpointSegments
+	if segments == 0 {
+		kept := 1 + c.CompletionTarget
+		if c.SecondaryCheckpoint {
+			kept++
+		}
+		segments = max(int(float64(c.MaxWALSize/WALSegmentSize)/kept), 1)
+	}
+	return Bytes(segments) * WALSegmentSize
+}
