@@ -162,11 +162,12 @@ func (t *Task) Do(action Action, index, arg int) {
 }
 
 func (t *Task) enqueue(action Action, index, arg int) {
-	s := step{work: t.pending, action: action, index: int32(index), arg: arg, delay: t.delay}
+	s := grow(&t.queue)
+	s.set(t.pending, action, int32(index), arg, 0)
+	s.delay, t.pending, t.delay = t.delay, 0, delay{}
 	if t.tracer != nil {
 		s.site = t.tracer.Step() << 1
 	}
-	t.queue, t.pending, t.delay = append(t.queue, s), 0, delay{}
 }
 
 // Sync pauses the program until its queued steps have run. It goes on at the
@@ -204,14 +205,14 @@ func (t *Task) Next(work sim.Time, action Action, index, arg int) {
 		action(t, index, arg)
 		return
 	}
-	t.urgent = append(t.urgent, step{work: work, action: action, index: int32(index), arg: arg, site: t.current.site | followUp})
+	grow(&t.urgent).set(work, action, int32(index), arg, t.current.site|followUp)
 }
 
 // Again, called by an action, makes the same step run once more, after some work.
 func (t *Task) Again(work sim.Time) {
-	t.current.work = work
-	t.current.site |= followUp
-	t.urgent = append(t.urgent, t.current)
+	s := &t.current
+	s.site |= followUp
+	grow(&t.urgent).set(work, s.action, s.index, s.arg, s.site)
 }
 
 // TimeFor returns how long some work takes at t's present speed.
