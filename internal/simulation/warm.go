@@ -110,6 +110,8 @@ func (state *warmState) restore(w *World, repeat int) {
 const (
 	// turnovers is how often the pool is replaced, after it has filled, before it counts as steady.
 	turnovers = 1
+	// Policies that learn from ghosts or keep a protected list take longer: after one turnover their misses are 10% off.
+	slowTurnovers = 8
 	// Where misses are rare, warming stops after so many accesses for each buffer.
 	accessesPerBuffer = 80
 	minAccesses       = 500_000
@@ -155,7 +157,14 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 		return true
 	}
 	budget := max(accessesPerBuffer*size, minAccesses)
-	runWhile(budget, func() bool { return strategy.Allocations < max((1+turnovers)*size, minAccesses/10) })
+	allocations := (1 + turnovers) * size
+	if server.Config.Policy != settings.ClockSweep {
+		allocations = (1 + slowTurnovers) * size
+	}
+	if runWhile(budget, func() bool { return strategy.Allocations < size }) {
+		w.staggerUsageCounts()
+		runWhile(budget, func() bool { return strategy.Allocations < max(allocations, minAccesses/10) })
+	}
 
 	server.Buffers.Trace = func(tag buffer.Tag) {
 		if len(requests) < sampledRequests {
@@ -174,6 +183,19 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	sample := min(4*int64(w.Point.Workload.DataPages()), sampledRequests)
 	runWhile(sample, func() bool { return int64(len(requests)) < sample })
 	return snapshots, requests
+}
+
+// staggerUsageCounts ages a random half of a pool that has just filled. Pages
+// that were all loaded together would otherwise be passed over in one turn of
+// the clock and all evicted in the next, a wave that takes dozens of turns to die down.
+func (w *World) staggerUsageCounts() {
+	random := w.Machine.Seed.Derive("stagger", 0).Stream()
+	headers := w.Server.Buffers.Pool.Headers()
+	for i := range headers {
+		if h := &headers[i]; random.Below(2) == 0 && h.Usage > 0 && w.Server.Config.Policy == settings.ClockSweep {
+			h.Usage--
+		}
+	}
 }
 
 func (w *World) accesses() (n int64) {
