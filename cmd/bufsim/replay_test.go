@@ -18,6 +18,7 @@ func inTraceFolder(t *testing.T) func(line string) (status int, stdout, stderr s
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		"belady.txt": "1\n2\n3\n4\n1\n2\n5\n1\n2\n3\n4\n5\n", // FIFO misses more with four buffers than with three
+		"broken.txt": "1\n# a comment\n#N/A\n2\n",
 		"mixed.txt":  "1\n2\n3 1 0 0\n",
 		"small.toml": "clients = 2\npostgres.shared_buffers = 200\nworkload.scale = 1\nrun = { repeats = 2, min_transactions = 4000 }",
 	} {
@@ -60,6 +61,7 @@ func TestReplayAndTraceRefuseBadInput(t *testing.T) {
 	for line, want := range map[string]string{
 		"replay":                           "name one trace",
 		"replay absent.txt":                "absent.txt",
+		"replay broken.txt":                "broken.txt: line 3",
 		"replay mixed.txt":                 "mixed.txt: line 3",
 		"replay belady.txt --policy seive": "did you mean sieve?",
 		"replay belady.txt --buffers 0":    `"0" is no size`,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -133,11 +134,14 @@ func (s *lineScanner) next() ([]byte, error) {
 			}
 		}
 		line := s.scanner.Bytes()
-		if !isEmptyRow(line) && line[0] != '#' {
+		if !isEmptyRow(line) && (line[0] != '#' || spreadsheetError.Match(line)) {
 			return line, nil
 		}
 	}
 }
+
+// spreadsheetError starts like a comment, but skipping its row would lose a request.
+var spreadsheetError = regexp.MustCompile(`^#(N/A|(DIV/0|NULL|NUM|REF|VALUE)!|NAME\?)`)
 
 func (s *lineScanner) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	for i, c := range data {
