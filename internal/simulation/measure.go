@@ -101,11 +101,22 @@ func (w *World) leadIn() float64 {
 		})
 	}
 	complete()
+	w.fillDiskQueue()
 	last := w.during(complete)
 	if w.spinSleeps() > 0 {
 		last = last.plus(w.during(func() { w.runFor(convoyTime) }))
 	}
 	return last.rate()
+}
+
+// fillDiskQueue runs on if reads can miss the OS cache. However rare that is,
+// the clients may all end up waiting for the disk, but only after each has missed.
+func (w *World) fillDiskQueue() {
+	storage, run := w.Server.Storage, w.Point.Run
+	if storage.Evicts() {
+		reads, lastStep := storage.DiskReads+3*int64(w.Point.Clients), w.Machine.Steps()+run.MaxSteps/int64(8*run.Repeats)
+		w.runUntil(w.Machine.Now()+sim.Horizon/64, often, func() bool { return storage.DiskReads >= reads || w.Machine.Steps() >= lastStep })
+	}
 }
 
 func (w *World) spinSleeps() (sleeps int64) {

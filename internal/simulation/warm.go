@@ -161,7 +161,7 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	if server.Config.Policy != settings.ClockSweep {
 		allocations = (1 + slowTurnovers) * size
 	}
-	if runWhile(budget, func() bool { return strategy.Allocations < size }) {
+	if runWhile(budget, func() bool { return strategy.Allocations <= size }) {
 		w.staggerUsageCounts()
 		runWhile(budget, func() bool { return strategy.Allocations < max(allocations, minAccesses/10) })
 	}
@@ -185,15 +185,15 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	return snapshots, requests
 }
 
-// staggerUsageCounts ages a random half of a pool that has just filled. Pages
-// that were all loaded together would otherwise be passed over in one turn of
-// the clock and all evicted in the next, a wave that takes dozens of turns to die down.
+// staggerUsageCounts spares a random half of the pages that the clock's first turn
+// has aged. They would otherwise all be evicted in the next turn and their successors
+// all passed over in the third, a wave that takes dozens of turns to die down.
 func (w *World) staggerUsageCounts() {
 	random := w.Machine.Seed.Derive("stagger", 0).Stream()
 	headers := w.Server.Buffers.Pool.Headers()
 	for i := range headers {
-		if h := &headers[i]; random.Below(2) == 0 && h.Usage > 0 && w.Server.Config.Policy == settings.ClockSweep {
-			h.Usage--
+		if h := &headers[i]; random.Below(2) == 0 && h.Usage == 0 && w.Server.Config.Policy == settings.ClockSweep {
+			h.Usage++
 		}
 	}
 }
