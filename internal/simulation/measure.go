@@ -104,7 +104,7 @@ func (w *World) leadIn() float64 {
 	w.fillDiskQueue()
 	last := w.during(complete)
 	if w.spinSleeps() > 0 {
-		last = last.plus(w.during(func() { w.runFor(convoyTime) }))
+		last = last.plus(w.during(func() { w.runFor(2 * convoyTime) }))
 	}
 	return last.rate()
 }

@@ -166,11 +166,6 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 		runWhile(budget, func() bool { return strategy.Allocations < max(allocations, minAccesses/10) })
 	}
 
-	server.Buffers.Trace = func(tag buffer.Tag) {
-		if len(requests) < sampledRequests {
-			requests = append(requests, uint64(tag))
-		}
-	}
 	progress := func() int64 { return strategy.Ticks() }
 	if strategy.Ticks() == 0 {
 		progress = func() int64 { return strategy.Allocations }
@@ -179,6 +174,12 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	for phase := range int64(run.Repeats) {
 		runWhile(budget/8, func() bool { return progress() < first+phase*size/int64(run.Repeats) })
 		snapshots = append(snapshots, w.save())
+	}
+	// The sample comes last, or it would favour the pages that the later snapshots hold.
+	server.Buffers.Trace = func(tag buffer.Tag) {
+		if len(requests) < sampledRequests {
+			requests = append(requests, uint64(tag))
+		}
 	}
 	sample := min(4*int64(w.Point.Workload.DataPages()), sampledRequests)
 	runWhile(sample, func() bool { return int64(len(requests)) < sample })
