@@ -169,7 +169,7 @@ func (o replayOptions) sizes() ([]int, error) {
 			}
 		}
 		if size < 1 || size > mostBuffers {
-			return nil, fmt.Errorf("--buffers: %q is no size of a pool; write pages from 1 to %d, or an amount such as 128MB", text, mostBuffers)
+			return nil, fmt.Errorf("--buffers: %q is no size of a pool; write pages from 1 to %d, or an amount from 128kB up, such as 8GB", text, mostBuffers)
 		}
 		sizes = append(sizes, size)
 	}
