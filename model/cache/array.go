@@ -24,7 +24,10 @@ type Array struct {
 
 // trackedLines bounds the lines of an array whose holders are known. A line
 // that has dropped out has not been used lately, and costs a capacity miss.
-const trackedLines = 2048
+// An array that cannot be tracked whole gets fewer, so that they stay in the host's cache.
+const trackedLines, trackedOfMany = 2048, 512
+
+const longAgo = -sim.Hour
 
 // NewArray returns an array that starts on a line. Waiting for it counts as "Stall:" and its name.
 func (m *Memory) NewArray(name string, items int, stride settings.Bytes) *Array {
@@ -32,6 +35,9 @@ func (m *Memory) NewArray(name string, items int, stride settings.Bytes) *Array 
 	slots := 1
 	for slots < trackedLines && slots<<m.lineShift < int(size) {
 		slots *= 2
+	}
+	if slots<<m.lineShift < int(size) {
+		slots = trackedOfMany
 	}
 	whole := &Array{memory: m, lines: make([]line, slots), bulk: m.NewBulk(size)}
 	for i := range whole.lines {
@@ -98,7 +104,7 @@ func (first *line) find(number int64, now sim.Time) *line {
 		spare = &line{collision: first.collision}
 		first.collision = spare
 	}
-	spare.number, spare.cold, spare.spread, spare.holders = number, true, sameCore, coreSet{}
+	spare.number, spare.cold, spare.spread, spare.holders, spare.freeAt = number, true, sameCore, coreSet{}, longAgo
 	return spare
 }
 

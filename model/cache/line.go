@@ -37,6 +37,7 @@ type line struct {
 	arrivedAt sim.Time  // at its owner
 	writtenAt sim.Time  // when the last write is complete
 	keptUntil sim.Time  // when its pollers start to get copies of that write
+	unwanted  sim.Time  // how long it had lain idle when it was last fetched
 	owner     cpu.Place // the core that last wrote or fetched it
 	version   uint32    // counts changes
 	writer    int32     // the task that made the last one
@@ -100,6 +101,25 @@ func (a *Array) Access(t *cpu.Task, index int, op Op) bool {
 	return true
 }
 
+// Keep, called by an action that has just written an item, tries to hold on to
+// the line until t's stall and some work are over, and to write it again then.
+// That saves a step, so it is done only where nobody is likely to notice: the
+// line had been idle far longer, and t cannot be pre-empted or the line is out of use.
+func (a *Array) Keep(t *cpu.Task, index int, work sim.Time) (until sim.Time, kept bool) {
+	const farLonger, outOfUse = 20, sim.Millisecond
+	l, now := a.line(index), a.memory.Machine.Now()
+	time := t.TimeFor(work)
+	length := t.Stalled() + time
+	if l.unwanted < farLonger*length || l.waiting+l.pollers > 0 || l.writer != int32(t.ID) || l.unwanted < outOfUse && t.Preemptible() {
+		return 0, false
+	}
+	t.Stall(time, cpu.Computing)
+	l.version++
+	l.writtenAt = now + length
+	l.freeAt = max(l.freeAt, l.writtenAt)
+	return l.writtenAt, true
+}
+
 func (l *line) busy(now sim.Time) bool { return l.waiting > 0 || l.freeAt > now }
 
 // keptBy reports whether a core has the only copy of the line, and need not give it up yet.
@@ -115,6 +135,7 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 	m := a.memory
 	now := m.Machine.Now()
 	from := between(l.owner, t.Place)
+	l.unwanted = now - l.freeAt
 	delay := max(l.writtenAt-now, 0) // an atomic in progress holds on to its line
 	switch {
 	case l.cold:

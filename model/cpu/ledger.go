@@ -75,6 +75,9 @@ func (t *Task) Activity() Activity {
 	return t.activity
 }
 
+// Stalled returns the stall that t must still wait out before its next step.
+func (t *Task) Stalled() sim.Time { return t.stall }
+
 // Stall delays t's next step by a time that does not depend on its core's speed.
 func (t *Task) Stall(time sim.Time, on Activity) {
 	if t.Untimed || t.Free > 0 || on == t.Machine.Waived {

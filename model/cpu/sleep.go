@@ -25,6 +25,9 @@ func (t *Task) Sleep(length sim.Time, on Activity) {
 
 func sleep(t *Task, on, length int) { t.BlockUntil(t.Machine.Now()+sim.Time(length), Activity(on)) }
 
+// Preemptible reports whether a task that woke now might take t's CPU.
+func (t *Task) Preemptible() bool { return t.thread.core.domain.idle == 0 }
+
 // Asleep reports whether t is blocked.
 func (t *Task) Asleep() bool { return t.state == asleep }
 

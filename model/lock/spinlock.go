@@ -95,9 +95,17 @@ func (l *Spinlocks) Take(t *cpu.Task, i int) bool {
 
 // DropAfter, called by an action, releases lock i after some work under it.
 func (l *Spinlocks) DropAfter(t *cpu.Task, i int, work sim.Time) {
-	if !t.Untimed {
-		t.Next(work, l.release, i, 0)
+	if t.Untimed {
+		return
 	}
+	if w := l.words.get(i); len(w.pollers) == 0 && l.unlock == cache.Store && t.Free == 0 {
+		if until, kept := l.lines.Keep(t, i, work); kept {
+			w.holder = nil
+			l.Held += until - w.since
+			return
+		}
+	}
+	t.Next(work, l.release, i, 0)
 }
 
 // Swap is Take for a compare-and-swap on the word that holds lock i, which

@@ -13,7 +13,7 @@ type entry[W any] struct {
 	word      W
 }
 
-const maxEntries = 1024
+const maxEntries = 256
 
 func newTable[W any](locks int, idle func(*W) bool) table[W] {
 	size := 1
