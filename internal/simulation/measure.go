@@ -200,9 +200,12 @@ func (w *World) runDuration() (batches []batch) {
 			})
 		}
 		// After a skip all clients start at once, so the rate is taken from the later part.
-		early, late := window(steps/4), window(steps-steps/4)
+		early := window(steps / 4)
+		w.weighed.take(w, 1)
+		late := window(steps - steps/4)
 		timed := early.plus(late)
-		if left := end - server.Now(); left > 0 && late.transactions > 0 {
+		if left := end - server.Now(); left > 0 && late.transactions > 0 && late.length > 0 {
+			w.weighed.take(w, float64(late.length+left)/float64(late.length))
 			w.skipWithin(&budget, left, late.rate())
 			timed = timed.plus(batch{float64(late.rate() * left.Seconds()), left})
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/workload"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -105,8 +106,27 @@ func (w *World) skipWithin(budget *int64, length sim.Time, rate float64) {
 	if followed < length {
 		*budget = 0
 		w.Server.Skipped += length - followed
-		w.warn("only the start of run.duration was followed in full, and after that the caches and tables changed little; raise run.max_steps to follow more")
+		w.warn("only the start of run.duration was followed in full: after it caches and tables changed little, " +
+			"and per_txn and the hit ratios leave the rest out; raise run.max_steps to follow more")
 	}
+}
+
+// weighed is the waits and response times of a run whose timed windows also stand for the time skipped after them.
+type weighed struct {
+	times     map[string]sim.Time
+	latencies workload.Histogram
+}
+
+// take adds, so many times over, what a world has recorded since the last call.
+func (all *weighed) take(w *World, weight float64) {
+	if all.times == nil {
+		all.times = map[string]sim.Time{}
+	}
+	for name, spent := range w.Machine.TakeTimes() {
+		all.times[name] += sim.Time(float64(spent) * weight)
+	}
+	all.latencies.Merge(&w.Driver.Latencies, weight)
+	w.Driver.Latencies = workload.Histogram{}
 }
 
 // affordable returns how many of the wanted transactions a repeat can measure, if they are very long or very rare.

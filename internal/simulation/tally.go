@@ -50,7 +50,8 @@ func (t *tally) add(w *World, batches []batch) {
 	t.untimed += w.untimed
 	t.steps += w.Machine.Steps() - w.countedSteps
 	w.counted, w.untimed, w.countedSteps = w.Driver.Completed, 0, w.Machine.Steps()
-	for name, spent := range w.Machine.TakeTimes() {
+	w.weighed.take(w, 1)
+	for name, spent := range w.weighed.times {
 		t.times[name] += spent
 	}
 	for name, count := range server.TakeCounts() {
@@ -63,8 +64,8 @@ func (t *tally) add(w *World, batches []batch) {
 	strategy.Allocations, strategy.FromFreelist, w.countedTicks, server.Storage.DiskReads = 0, 0, strategy.Ticks(), 0
 	t.counts["spin_sleeps"] += w.spinSleeps() - w.countedSleeps
 	w.countedSleeps = w.spinSleeps()
-	t.latencies.Merge(&w.Driver.Latencies)
-	w.Driver.Latencies = workload.Histogram{}
+	t.latencies.Merge(&w.weighed.latencies, 1)
+	w.weighed = weighed{}
 
 	for i, traffic := range server.Buffers.Traffic {
 		if i == len(t.relations) {

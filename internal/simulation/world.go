@@ -23,6 +23,7 @@ type World struct {
 	// untimed counts the transactions that skip has run.
 	untimed  int64
 	warnings []string
+	weighed  weighed
 	// What the tally has taken already, of counts that never go back to zero.
 	counted, countedSteps, countedTicks, countedSleeps int64
 	// The last progress, to notice a stall.

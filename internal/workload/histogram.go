@@ -8,8 +8,8 @@ import (
 
 // Histogram counts times in buckets that are at most 2% wide.
 type Histogram struct {
-	counts [48 << fineBits]int64
-	total  int64
+	counts [48 << fineBits]float64
+	total  float64
 	sum    float64
 }
 
@@ -22,21 +22,21 @@ func (h *Histogram) add(t sim.Time) {
 	h.sum += float64(t)
 }
 
-// Merge adds other's times to h.
-func (h *Histogram) Merge(other *Histogram) {
+// Merge adds other's times to h, each with a weight.
+func (h *Histogram) Merge(other *Histogram, weight float64) {
 	for i, n := range other.counts {
-		h.counts[i] += n
+		h.counts[i] += float64(n * weight)
 	}
-	h.total += other.total
-	h.sum += other.sum
+	h.total += float64(other.total * weight)
+	h.sum += float64(other.sum * weight)
 }
 
 // Mean returns the mean time.
-func (h *Histogram) Mean() sim.Time { return sim.Time(h.sum / float64(max(h.total, 1))) }
+func (h *Histogram) Mean() sim.Time { return sim.Time(h.sum / max(h.total, 1)) }
 
 // Percentile returns the time that so many percent do not exceed.
-func (h *Histogram) Percentile(percent int64) sim.Time {
-	seen := int64(0)
+func (h *Histogram) Percentile(percent float64) sim.Time {
+	seen := 0.0
 	for i, n := range h.counts {
 		if seen += n; n > 0 && 100*seen >= percent*h.total {
 			shift := max(i>>fineBits-1, 0)

@@ -20,11 +20,12 @@ type page struct {
 
 // version is what a transaction did to a row on a page, until the page is pruned.
 type version struct {
-	xid    procarray.Xid
-	older  versionID
-	row    uint16 // the low bits of its number
-	kills  bool   // it left a tuple that pruning can remove
-	hinted bool
+	xid     procarray.Xid
+	older   versionID
+	row     uint8 // the low bits of its number
+	kills   bool  // it left a tuple that pruning can remove
+	hinted  bool
+	deletes bool
 }
 
 // versionID is an index into versions.all, where 0 is none.
@@ -42,7 +43,19 @@ func (v *versions) add(p *page, xid procarray.Xid, row int64, kills bool) {
 		id, v.all = versionID(len(v.all)), append(v.all, version{})
 	}
 	v.free = v.all[id].older
-	v.all[id], p.newest = version{xid: xid, older: p.newest, row: uint16(row), kills: kills}, id
+	v.all[id], p.newest = version{xid: xid, older: p.newest, row: uint8(row), kills: kills}, id
+}
+
+// addDelete is add for a delete. The model lets a row be deleted again, which only replaces its xid.
+func (v *versions) addDelete(p *page, xid procarray.Xid, row int64) {
+	for i := p.newest; i != 0; i = v.all[i].older {
+		if earlier := &v.all[i]; earlier.deletes && earlier.row == uint8(row) {
+			earlier.xid, earlier.hinted = xid, false
+			return
+		}
+	}
+	v.add(p, xid, row, true)
+	v.all[p.newest].deletes = true
 }
 
 // changes is how a table differs from when it was loaded.

@@ -31,7 +31,7 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 	// The list changes only under an exclusive lock.
 	for i := a.heapPage(b, t, block).newest; i != 0; i = a.versions.all[i].older {
 		v := a.versions.all[i]
-		if v.hinted || v.xid == b.Xid || row != everyRow && v.row != uint16(row) {
+		if v.hinted || v.xid == b.Xid || row != everyRow && v.row != uint8(row) {
 			continue
 		}
 		var running bool

@@ -29,7 +29,7 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
 	case b.Deadlocked:
 	case change == Delete:
 		p := a.heapPage(b, t, block)
-		a.versions.add(p, b.Xid, row, true)
+		a.versions.addDelete(p, b.Xid, row)
 		a.logChange(b, id, lockRecord+a.heapImage(t, p))
 		a.Buffers.UnlockReleaseBuffer(b.Backend, id)
 	default:

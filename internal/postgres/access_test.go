@@ -1,0 +1,118 @@
+package postgres
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/bufsim/bufsim/internal/postgres/access"
+	"github.com/bufsim/bufsim/internal/simtest"
+	"github.com/bufsim/bufsim/internal/simtest/bundled"
+	"github.com/bufsim/bufsim/model/buffer"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// coldServer returns a server with one untimed session, and its one table.
+func coldServer(t *testing.T, table, statement string, settings ...string) (*Server, *Session, *access.Table) {
+	point := bundled.Point(t, 1, append(settings, "run.start=cold",
+		`workload.table=[{name="t", `+table+`}]`, `workload.transaction=[{statements=[{`+statement+`="t"}]}]`)...)
+	s := NewServer(simtest.NewMachine(t, &point.Machine), point)
+	return s, s.Sessions[0], s.Catalog.Tables[0]
+}
+
+// The figures are from pg_buffercache on PostgreSQL 15.18 and 18.6.
+func TestScansLeaveWhatRealPostgreSQLDoes(t *testing.T) {
+	for _, real := range []struct {
+		release           string
+		pool, pages, left int
+		settings          []string
+	}{
+		{"15", 16384, 1000, 1000, nil}, {"15", 16384, 4096, 4096, nil}, {"15", 16384, 4097, 32, nil}, {"15", 16384, 20000, 32, nil},
+		{"15", 1024, 8000, 32, nil}, {"15", 4096, 8000, 32, nil}, {"15", 65536, 20000, 32, nil},
+		{"18", 16384, 4096, 4096, nil}, {"18", 16384, 4160, 94, nil}, {"18", 4096, 8000, 32, nil}, {"18", 65536, 20032, 288, nil},
+		{"18", 16384, 8000, 32, []string{"postgres.effective_io_concurrency=0"}},
+		{"18", 16384, 8000, 48, []string{"postgres.effective_io_concurrency=1"}},
+		{"18", 16384, 8000, 174, []string{"postgres.max_connections=20"}},
+	} {
+		s, session, table := coldServer(t, fmt.Sprint("indexes=0, rows=", 61*real.pages), "scan",
+			append(real.settings, "postgres.release="+real.release, fmt.Sprint("postgres.shared_buffers=", real.pool))...)
+		resident := 0
+		for scan := 1; scan <= 3; scan++ {
+			clear(s.Buffers.Traffic)
+			s.Methods.SeqScan(session.Backend, table, access.Key{}, 0, access.NoChange)
+			hits, want := resident, [6]int{1: scan * real.left}
+			if real.left == real.pages {
+				want = [6]int{}
+				want[scan] = real.pages
+			}
+			var usage [6]int
+			resident = 0
+			for _, h := range s.Buffers.Pool.Headers() {
+				if h.Tag != buffer.NoTag {
+					usage[h.Usage]++
+					resident++
+				}
+			}
+			if traffic := s.Buffers.Traffic[0]; usage != want || traffic.Hits != int64(hits) || traffic.Reads != int64(real.pages-hits) {
+				t.Errorf("%v, scan %d: %+v and usage counts %v; want %d hits and %v", real, scan, traffic, usage, hits, want)
+			}
+		}
+	}
+}
+
+// The hit ratios are from pg_stat_slru on PostgreSQL 15.18 and 18.6.
+func TestEachRowCostsOneCLOGLookUpUntilItIsHinted(t *testing.T) {
+	const rows = 65536
+	for _, real := range []struct {
+		release  string
+		slots    int
+		hitRatio float64
+	}{{"15", 32, 0.12134}, {"15", 128, 0.49445}, {"18", 32, 0.12121}, {"18", 128, 0.49438}} {
+		s, session, table := coldServer(t, fmt.Sprint("xids_per_row=128, rows=", rows), "select",
+			"postgres.release="+real.release, fmt.Sprint("postgres.transaction_buffers=", real.slots))
+		var order []int64
+		random := sim.Seed(1).Stream()
+		for row := range int64(rows) {
+			order = append(order, row)
+			other := random.Below(row + 1)
+			order[row], order[other] = order[other], row
+		}
+		readAll := func() (lookUps, reads float64) {
+			for _, row := range order {
+				s.Methods.Find(session.Backend, table, access.Key{Ordinal: row}, 1, access.NoChange)
+			}
+			counts := s.TakeCounts()
+			return float64(counts["clog_accesses"]), float64(counts["clog_reads"])
+		}
+		lookUps, reads := readAll()
+		again, _ := readAll()
+		t.Log(real, 1-reads/lookUps)
+		if lookUps != rows || again != 0 || !(math.Abs(1-reads/lookUps-real.hitRatio) <= 0.01) {
+			t.Errorf("%v: %v look-ups with %v reads, and then %v", real, lookUps, reads, again)
+		}
+	}
+}
+
+func TestAHintWaitsForAnAsynchronousCommitsFlush(t *testing.T) {
+	s, session, table := coldServer(t, "rows=10000, fillfactor=50", "update", "postgres.hot_updates=false", "postgres.synchronous_commit=off")
+	run := func(row int64, change access.Change) (lookUps int64) {
+		s.TakeCounts()
+		session.StartTransaction()
+		if change != access.NoChange {
+			session.PrepareToWrite()
+		}
+		s.Methods.Find(session.Backend, table, access.Key{Ordinal: row}, 1, change)
+		session.EndTransaction()
+		return s.TakeCounts()["clog_accesses"]
+	}
+	// Two rows, or the backend's memory of its last look-up would answer.
+	readBoth := func() int64 { return run(0, access.NoChange) + run(500, access.NoChange) }
+	run(0, access.Update)
+	run(500, access.Update)
+	lookUps := []int64{readBoth(), readBoth()}
+	s.Methods.Log.Flush(session.Task, s.Methods.Log.InsertPosition())
+	if lookUps = append(lookUps, readBoth(), readBoth()); !slices.Equal(lookUps, []int64{2, 2, 2, 0}) {
+		t.Errorf("look-ups twice before the flush and twice after: %v", lookUps)
+	}
+}
