@@ -50,11 +50,12 @@ func (s *Strategy) GetBuffer(b *Backend, page buffer.Tag) buffer.ID {
 	case c.guard == settings.HandSpinlock && s.env.Config.Freelist != settings.ReclaimerFreelist:
 		c.spinlock.Acquire(b.Task, handLock)
 		c.holder = b.Task
+	case c.guard == settings.HandAtomic && s.partitioner == nil:
+		// Read whether the background writer wants waking, and count the allocation.
+		c.line.Touch(b.Task, handLock, cache.TestThenSwap)
 	case c.guard == settings.HandAtomic:
-		c.line.Touch(b.Task, handLock, cache.Load) // whether the background writer wants waking
-		if s.partitioner != nil {
-			b.partition = s.partitioner.choose(b)
-		}
+		c.line.Touch(b.Task, handLock, cache.Load)
+		b.partition = s.partitioner.choose(b)
 		c.line.Touch(b.Task, c.hands[b.partition].line, cache.Atomic)
 	}
 	b.Sync()

@@ -110,7 +110,8 @@ func (a *Array) Keep(t *cpu.Task, index int, work sim.Time) (until sim.Time, kep
 	l, now := a.line(index), a.memory.Machine.Now()
 	time := t.TimeFor(work)
 	length := t.Stalled() + time
-	if l.unwanted < farLonger*length || l.waiting+l.pollers > 0 || l.writer != int32(t.ID) || l.unwanted < outOfUse && t.Preemptible() {
+	alone := l.waiting+l.pollers == 0 && l.writer == int32(t.ID) && l.keptBy(t.Place, now)
+	if !alone || l.unwanted < farLonger*length || l.unwanted < outOfUse && t.Preemptible() {
 		return 0, false
 	}
 	t.Stall(time, cpu.Computing)

@@ -150,7 +150,7 @@ func (m *Machine) dispatch(t *Task, th *thread, latency sim.Time) {
 }
 
 // taskFootprint is the private memory that a task uses between two sleeps. It is an estimate.
-const taskFootprint = 48 * settings.KB
+const taskFootprint = 24 * settings.KB
 
 // refillOverlap is how many of the misses of a refill are under way at once. It is an estimate.
 const refillOverlap = 16

@@ -161,6 +161,28 @@ func (t *Task) Do(action Action, index, arg int) {
 	}
 }
 
+// DoAtOnce is Do for an action that waits for no cache line. It runs at the
+// instant of the action before it, as a resumed program would, which saves a timer.
+func (t *Task) DoAtOnce(action Action, index, arg int) {
+	if !t.Untimed && t.pending == 0 {
+		t.pending = atOnce
+	}
+	t.Do(action, index, arg)
+}
+
+// atOnce, as a step's work, says that it does not even wait for the last action's stall.
+const atOnce sim.Time = -1
+
+// FoldWork offers the work that t's program has queued, if that is all that it
+// has queued, to fold, which reports whether it has charged for it.
+func (t *Task) FoldWork(fold func(work sim.Time) bool) bool {
+	if len(t.queue) > 0 || t.delay.time > 0 || !fold(t.pending) {
+		return false
+	}
+	t.pending = 0
+	return true
+}
+
 func (t *Task) enqueue(action Action, index, arg int) {
 	s := grow(&t.queue)
 	s.set(t.pending, action, int32(index), arg, 0)
@@ -264,13 +286,14 @@ func (t *Task) advance() {
 			t.refill()
 			continue
 		}
-		if t.Free > 0 {
+		immediate := t.current.work == atOnce
+		if t.Free > 0 || immediate {
 			t.current.work = 0
 		}
 		switch {
 		case t.thread.evicted:
 			t.Machine.preempt(t)
-		case t.current.work+t.stall > 0:
+		case t.current.work+t.stall > 0 && !immediate:
 			t.startWork()
 		default:
 			t.current.action(t, int(t.current.index), t.current.arg)

@@ -61,7 +61,7 @@ func (l *Spinlocks) Acquire(t *cpu.Task, i int) {
 
 // Release queues the release of lock i.
 func (l *Spinlocks) Release(t *cpu.Task, i int) {
-	if !t.Untimed {
+	if !t.Untimed && !t.FoldWork(func(work sim.Time) bool { return l.dropInStep(t, i, work) }) {
 		t.Do(l.release, i, 0)
 	}
 }
@@ -95,17 +95,23 @@ func (l *Spinlocks) Take(t *cpu.Task, i int) bool {
 
 // DropAfter, called by an action, releases lock i after some work under it.
 func (l *Spinlocks) DropAfter(t *cpu.Task, i int, work sim.Time) {
-	if t.Untimed {
-		return
+	if !t.Untimed && !l.dropInStep(t, i, work) {
+		t.Next(work, l.release, i, 0)
 	}
-	if w := l.words.get(i); len(w.pollers) == 0 && l.unlock == cache.Store && t.Free == 0 {
-		if until, kept := l.lines.Keep(t, i, work); kept {
-			w.holder = nil
-			l.Held += until - w.since
-			return
-		}
+}
+
+// dropInStep ends a critical section without another step, if its line can be kept for so long.
+func (l *Spinlocks) dropInStep(t *cpu.Task, i int, work sim.Time) bool {
+	w := l.words.get(i)
+	if w.holder != t || len(w.pollers) > 0 || l.unlock != cache.Store || t.Free > 0 {
+		return false
 	}
-	t.Next(work, l.release, i, 0)
+	until, kept := l.lines.Keep(t, i, work)
+	if kept {
+		w.holder = nil
+		l.Held += until - w.since
+	}
+	return kept
 }
 
 // Swap is Take for a compare-and-swap on the word that holds lock i, which

@@ -81,7 +81,7 @@ func (p *ProcArray) GetSnapshotData(t *cpu.Task, first bool) {
 	if !p.config.LazyXids {
 		p.xidGenLock.Hold(t, 0, lock.Shared, shortWork)
 	}
-	t.Do(p.scan, 0, 0)
+	t.DoAtOnce(p.scan, 0, 0)
 	if first || p.config.LazyXids {
 		p.storeXmin(t)
 	}
@@ -146,7 +146,7 @@ func (p *ProcArray) EndTransaction(t *cpu.Task) {
 	t.Compute(shortWork)
 	p.entries.Touch(t, t.ID, cache.Store)
 	p.variables.Touch(t, 0, cache.Store)
-	t.Do(p.complete, 0, 0)
+	t.DoAtOnce(p.complete, 0, 0)
 	p.lock.Release(t, 0)
 }
 
