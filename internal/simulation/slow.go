@@ -148,6 +148,13 @@ func (w *World) warn(warning string) {
 	}
 }
 
+// keepsUp reports whether a rate is about all that the clients ask for, given their think times and rate limit.
+func keepsUp(p settings.Point, rate float64) bool {
+	const nearly = 0.9
+	w := &p.Workload
+	return w.Rate > 0 && rate >= nearly*w.Rate || rate*w.ThinkTime.Seconds() >= nearly*float64(w.Terminals(p.Clients))
+}
+
 // slowWarnings says what a point's figures show to be slower than its run. Its throughput is still in transactions a second.
 func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
 	rate := f.Throughput
@@ -155,8 +162,11 @@ func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("transactions deadlock, and each time the rows stay locked for deadlock_timeout (%v); "+
 			"a short run catches few such stalls, so set run.duration, or change rows in one order", p.Postgres.DeadlockTimeout))
 	}
-	if limit := p.Workload.Rate; limit > 0 && rate < 0.9*limit {
+	if p.Workload.Rate > 0 && !keepsUp(p, rate) {
 		warnings = append(warnings, "workload.rate was not reached, so response times would grow for as long as the run lasted")
+	}
+	if p.Run.Repeats == 1 && p.Run.Duration == 0 && p.Run.Start == settings.Steady && f.PerTxn["wal_fpi"] > 0.01 {
+		warnings = append(warnings, "one repeat sees only the middle of the checkpoint cycle; raise run.repeats to cover it")
 	}
 	disk := &p.Machine.Disk
 	written := float64(rate * (f.PerTxn["backend_writes"] + f.PerTxn["bgwriter_writes"] + f.PerTxn["checkpointer_writes"]))

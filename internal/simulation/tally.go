@@ -101,7 +101,9 @@ func (t *tally) figures(p settings.Point) results.Figures {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("did not settle: the interval is ±%.1f%%, not ±%.1f%%; raise run.repeats or run.max_steps",
 			100*half/f.Throughput, 100*p.Run.Precision))
 	}
-	f.LimitedBy = limitedBy(f.Time)
+	if f.LimitedBy = limitedBy(f.Time); keepsUp(p, f.Throughput) {
+		f.LimitedBy = "Client:ClientRead"
+	}
 
 	ms := func(time sim.Time) float64 { return float64(time) / float64(sim.Millisecond) }
 	l := &t.latencies

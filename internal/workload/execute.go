@@ -30,9 +30,10 @@ func (c *connection) execute(s *statement) {
 	c.work(s.executor / 4)
 	for _, t := range s.targets {
 		indexes := t.table.Indexes
-		if s.verb == settings.Select {
+		switch s.verb {
+		case settings.Select:
 			indexes = indexes[:1]
-		} else if s.verb == settings.Scan {
+		case settings.Scan:
 			indexes = nil
 		}
 		for _, index := range indexes {

@@ -159,8 +159,11 @@ func (t *Table) RowsIn(b *Backend, group int64) int64 {
 // StateSize estimates the bytes that are kept for a workload's changes.
 func StateSize(setup *settings.Setup) (size settings.Bytes) {
 	w := &setup.Workload
-	// A page has about one version, and an index about a sixth as many pages as its heap.
-	const perHeapPage, perIndex = 12 + 15, 3
+	// An index has up to a quarter as many pages as its heap.
+	perHeapPage, perIndex := 12, 3
+	if setup.Postgres.HOT {
+		perHeapPage += 15 // the version that awaits pruning, with room to grow
+	}
 	for i := range w.Tables {
 		t := &w.Tables[i]
 		if use := w.UseOf(t); t.XidsPerRow > 0 || use.Has(settings.Update, settings.Insert, settings.Delete) {
