@@ -56,8 +56,9 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 	if !transient && w.Point.Run.Start == settings.Steady {
 		rate = w.settle(repeat)
 		if pacemaker := w.Server.Pacemaker; pacemaker != nil {
-			// Its estimates need some rounds at the real rate.
-			w.skip(settlingRounds*w.Server.Config.BgWriterDelay, rate)
+			// Its estimates need some rounds at the real rate, and may swing from one round to the next.
+			w.skip(sim.Time(settlingRounds+repeat%settlingRounds)*w.Server.Config.BgWriterDelay, rate)
+			w.skip(max(pacemaker.Due-w.Server.Now()-convoyTime/2, 0), rate)
 			w.runRounds(1)
 		}
 	} else if !transient {
@@ -77,7 +78,7 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 }
 
 const (
-	settlingRounds = 4
+	settlingRounds = 3
 	// A spinner sleeps for a millisecond or more with its locks held, and
 	// convoys then form and dissolve over tens of milliseconds.
 	convoyTime = 20 * sim.Millisecond
@@ -149,7 +150,7 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 	length := max(sim.Second.Times(max(wanted/minBatches, float64(w.Point.Clients))/rate), sim.Microsecond)
 	least, rounds := minBatches, 1
 	if w.Server.Pacemaker != nil {
-		least = 2
+		least = (3 + run.Repeats - 1) / run.Repeats // three in all
 	}
 	lastStep := w.Machine.Steps() + run.MaxSteps/int64(run.Repeats)
 	for {

@@ -137,8 +137,9 @@ func ratio(part, whole int64) float64 { return float64(part) / float64(max(whole
 // their batches explain; then only the repeats count as independent.
 func (t *tally) halfInterval(means []float64, transient bool) float64 {
 	between := exact.HalfInterval95(means)
-	if transient {
-		return between // its batches differ by design
+	// A transient's batches differ by design, and a single one says nothing of the spread.
+	if transient || slices.ContainsFunc(t.repeats, func(batches []batch) bool { return len(batches) < 2 }) {
+		return between
 	}
 	var within float64 // the variance of a repeat's mean, as its batches estimate it
 	var all []float64
