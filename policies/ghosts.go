@@ -26,6 +26,7 @@ func newGhosts(e *Env, count, capacity int) *ghosts {
 		entries: make([]ghost, capacity),
 		buckets: make([]buffer.ID, 1<<bits.Len(uint(capacity))),
 	}
+	g.ofGhosts = true
 	for i := range g.buckets {
 		g.buckets[i] = buffer.None
 	}

@@ -17,6 +17,8 @@ const unlisted list = 0
 type lists struct {
 	links []link
 	ends  []ends
+	// ofGhosts says that the items are not buffers.
+	ofGhosts bool
 
 	control *cache.Array // the heads and tails
 	memory  *cache.Bulk
@@ -50,6 +52,7 @@ func newLists(e *Env, name string, count, items int) *lists {
 	}
 	sim.KeepSlice(e.State, &l.links)
 	sim.KeepSlice(e.State, &l.ends)
+	e.lists = append(e.lists, l)
 	return l
 }
 

@@ -48,6 +48,7 @@ type Env struct {
 	StrategyLock *lock.LWLocks
 
 	control control
+	lists   []*lists // for Strategy.Check
 }
 
 // Lock returns once b holds the lock on the policy's state.

@@ -1,6 +1,10 @@
 package sim
 
-import "iter"
+import (
+	"fmt"
+	"iter"
+	"runtime/debug"
+)
 
 // Process runs a function as a coroutine, so that a simulated program can be
 // straight-line code that pauses while simulated time passes.
@@ -18,8 +22,13 @@ func NewProcess(body func()) *Process {
 	p := &Process{}
 	p.next, p.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
-			if cause := recover(); cause != nil && cause != (killed{}) {
+			switch cause := recover().(type) {
+			case nil, killed:
+			case Fault:
 				panic(cause)
+			default:
+				// The panic goes on in whoever resumed the process, whose stack does not show where it began.
+				panic(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
 			}
 		}()
 		p.yield = yield

@@ -34,6 +34,7 @@ func commands() []command {
 		initCommand,
 		replayCommand,
 		lockCurvesCommand,
+		soakCommand,
 		completionCommand(),
 	}
 }

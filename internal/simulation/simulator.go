@@ -24,6 +24,8 @@ type Observer struct {
 	// Built is called before a world starts, Measuring when its lead-in is
 	// over, and Done when it has been measured.
 	Built, Measuring, Done func(*World)
+	// Counted is called last, when nothing that it does can change the figures.
+	Counted func(*World)
 }
 
 // Measure simulates p.
@@ -43,6 +45,9 @@ func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (
 		err := w.guard(func() {
 			warm.restore(w, repeat)
 			w.measure(total, repeat, o)
+			if o.Counted != nil {
+				o.Counted(w)
+			}
 		})
 		if err != nil {
 			return results.Figures{}, err

@@ -3,7 +3,6 @@ package simulation
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/bufsim/bufsim/internal/postgres"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -26,14 +25,11 @@ type World struct {
 	weighed  weighed
 	// What the tally has taken already, of counts that never go back to zero.
 	counted, countedSteps, countedTicks, countedSleeps int64
-	// The last progress, to notice a stall.
-	progress      int64
-	progressAt    sim.Time
-	progressSteps int64
+	watchdog                                           watchdog
 }
 
 func newWorld(ctx context.Context, p settings.Point, seed sim.Seed) *World {
-	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx}
+	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx, watchdog: newWatchdog(p)}
 	w.Server = postgres.NewServer(w.Machine, p)
 	w.Driver = workload.NewDriver(w.Server, p, seed)
 	return w
@@ -52,26 +48,6 @@ func (w *World) guard(f func()) error {
 	return fmt.Errorf("at %v of simulated time: %w%s", w.Machine.Now(), err, w.waits())
 }
 
-func (w *World) waits() string {
-	const most = 8
-	var lines []string
-	for _, t := range w.Machine.Tasks() {
-		class, index, holder := w.Server.Awaited(t)
-		if class == nil {
-			continue
-		}
-		line := fmt.Sprintf("\n  %s waits for %s %d", t.Name, class.Name, index)
-		if holder != nil {
-			line += fmt.Sprintf(", held by %s, which is in %s", holder.Name, w.Machine.ActivityName(holder.Activity()))
-		}
-		lines = append(lines, line)
-	}
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("\n  and %d more", len(lines)-most))
-	}
-	return strings.Join(lines, "")
-}
-
 func (w *World) start() {
 	w.Driver.Start()
 	for _, p := range w.Server.Processes {
@@ -85,26 +61,13 @@ func (w *World) checkInterrupt() {
 	}
 }
 
-// A run that finishes no transaction for this long is taken to have stalled.
-const (
-	stallTime  = 30 * sim.Minute
-	stallSteps = 1_000_000_000
-)
-
 // runUntil runs the timed simulation until a time, or until done, which it asks now and then.
 func (w *World) runUntil(end sim.Time, stepsBetweenChecks int64, done func() bool) {
 	m := w.Machine
 	for m.Now() < end && (done == nil || !done()) {
 		w.checkInterrupt()
 		m.Run(min(end, m.Now()+sim.Second), stepsBetweenChecks)
-		switch {
-		case m.Now() >= sim.Horizon:
-			sim.Fail("the run needs more than %v of simulated time", sim.Horizon)
-		case w.Driver.Completed != w.progress:
-			w.progress, w.progressAt, w.progressSteps = w.Driver.Completed, m.Now(), m.Steps()
-		case m.Now()-w.progressAt > stallTime || m.Steps()-w.progressSteps > stallSteps:
-			sim.Fail("stalled: no transaction has ended since %v", w.progressAt)
-		}
+		w.checkProgress()
 	}
 }
 

@@ -21,11 +21,13 @@ type connection struct {
 
 	began  sim.Time // when the client sent the transaction's first statement
 	parked bool
+	// serving is false until the backend first runs, and from parking until it runs again.
+	serving bool
 }
 
 // serve is the backend's main loop.
 func (c *connection) serve() {
-	c.began = c.Machine.Now()
+	c.began, c.serving = c.Machine.Now(), true
 	for {
 		if c.driver.terminals == nil {
 			c.runTransaction()
@@ -125,9 +127,9 @@ func (c *connection) park() {
 	if !c.driver.pausing {
 		return
 	}
-	c.parked = true
+	c.parked, c.serving = true, false
 	c.driver.parked++
 	c.Await(c.driver.clientRead)
 	c.Sync()
-	c.began = c.Machine.Now()
+	c.began, c.serving = c.Machine.Now(), true
 }

@@ -46,6 +46,8 @@ type Class struct {
 	Size   int
 	Memory *cache.Array
 	Counts
+
+	check func(idle bool)
 }
 
 // Counts is what has happened to a class of locks.

@@ -75,6 +75,7 @@ func (s *System) NewLWLocks(name string, n int, lines *cache.Array) *LWLocks {
 		}),
 		guards: s.NewSpinlocks(name, n, lines),
 	}
+	l.Class.check = l.check
 	l.wait, l.post = s.Machine.Activity(l.Name), l.postNext
 	if s.spec.LWLocks == settings.AtomicLWLocks {
 		l.useAtomics()

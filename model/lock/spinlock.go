@@ -35,7 +35,7 @@ func (s *System) NewSpinlocks(name string, n int, lines *cache.Array) *Spinlocks
 		words:   newTable(n, func(w *spinWord) bool { return w.holder == nil && len(w.pollers) == 0 }),
 		attempt: cache.Atomic, unlock: cache.Store, testRetry: s.testRetry,
 	}
-	l.spin = s.Machine.Activity(l.Name)
+	l.spin, l.Class.check = s.Machine.Activity(l.Name), l.check
 	if s.testFirst {
 		l.attempt = cache.TestThenSwap
 	}

@@ -102,7 +102,7 @@ func (m *Manager) invalidateBuffer(b *Backend, tag buffer.Tag) {
 		idle := h.Tag == tag && h.Pins == 0
 		if idle {
 			h.Flags &^= buffer.Dirty
-			m.evict(id, buffer.NoTag)
+			m.evict(b, id, buffer.NoTag)
 		}
 		m.Pool.Unlock(b.Task, id)
 		if idle {

@@ -37,6 +37,7 @@ type Manager struct {
 	// blocks is the pages' own memory, which misses the CPU's caches.
 	blocks     *cache.Bulk
 	blockStall cpu.Activity
+	protocol   *protocol
 	bufferIO
 	writing
 }
@@ -87,7 +88,10 @@ func (m *Manager) LockBuffer(b *Backend, id buffer.ID, mode lock.Mode) {
 }
 
 // UnlockBuffer queues releasing a content lock.
-func (m *Manager) UnlockBuffer(b *Backend, id buffer.ID) { m.content.Release(b.Task, int(id)) }
+func (m *Manager) UnlockBuffer(b *Backend, id buffer.ID) {
+	m.protocol.unlocking(b, id)
+	m.content.Release(b.Task, int(id))
+}
 
 // ConditionalLockBufferForCleanup takes a content lock exclusively if that
 // needs no wait and b has the only pin.

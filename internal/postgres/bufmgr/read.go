@@ -28,6 +28,7 @@ func (m *Manager) ReleaseAndReadBuffer(b *Backend, old buffer.ID, tag buffer.Tag
 }
 
 func (m *Manager) finishRead(b *Backend, tag buffer.Tag, id buffer.ID, valid bool) buffer.ID {
+	m.protocol.found(b, id, tag)
 	// Another backend may reach the read first, even in a buffer that this one has just claimed.
 	if valid || !m.startBufferIO(b, id, reading) {
 		m.count(tag).Hits++

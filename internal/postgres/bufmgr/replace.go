@@ -119,7 +119,7 @@ func (m *Manager) invalidateVictimBuffer(b *Backend, id buffer.ID, old buffer.Ta
 	m.mapping.QueueAcquire(b.Task, partition, lock.Exclusive)
 	evictable := stillEvictable(m.Pool.Lock(b.Task, id))
 	if evictable {
-		m.evict(id, buffer.NoTag)
+		m.evict(b, id, buffer.NoTag)
 	}
 	m.Pool.Unlock(b.Task, id)
 	if evictable {
@@ -138,7 +138,7 @@ func (m *Manager) joinWinner(b *Backend, winner buffer.ID, partition int, ring *
 
 // assign gives a victim, whose header b has locked, its new page.
 func (m *Manager) assign(b *Backend, id buffer.ID, h *buffer.Header, tag buffer.Tag, ring *Ring) {
-	m.evict(id, tag)
+	m.evict(b, id, tag)
 	if !m.config.UsageAtUnpin {
 		h.Usage = 1
 	}

@@ -60,6 +60,7 @@ func (m *Manager) MarkBufferDirtyHint(b *Backend, id buffer.ID) bool {
 // SetLSN is PageSetLSN, for a page that b has locked.
 func (m *Manager) SetLSN(b *Backend, id buffer.ID, lsn LSN) {
 	b.Sync()
+	m.protocol.logging(b, id)
 	m.lsns[id] = lsn
 }
 
@@ -90,7 +91,8 @@ func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {
 }
 
 // evict takes a buffer's page from it, and gives it another or NoTag.
-func (m *Manager) evict(id buffer.ID, tag buffer.Tag) {
+func (m *Manager) evict(b *Backend, id buffer.ID, tag buffer.Tag) {
+	m.protocol.retagging(b, id, tag)
 	if h := &m.Pool.Headers()[id]; h.Flags&(buffer.Dirty|buffer.IOInProgress) != 0 || h.Pins > 1 && h.Tag != buffer.NoTag {
 		sim.Fail("buffer %d was evicted while dirty or in use", id)
 	}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/soak"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+var soakCommand = command{
+	name:      "soak",
+	arguments: "[SCENARIO]",
+	summary:   "Simulate random scenarios, or a given one, with every invariant checked",
+	examples: `
+		bufsim soak --count 10000
+		# One that failed, by its seed or from the scenario that was printed
+		bufsim soak --seed 4711 --count 1
+		bufsim soak failed.toml`,
+	define: defineSoak,
+}
+
+func defineSoak(flags *pflag.FlagSet) action {
+	count := flags.Int("count", 1000, "simulate `N` random scenarios")
+	seed := flags.Int64("seed", 1, "`seed` of the first random scenario; each further one takes the next")
+	work := workFlags(flags)
+	return func(ctx context.Context, env *environment, args []string) error {
+		switch {
+		case len(args) > 0 && (flags.Changed("count") || flags.Changed("seed")):
+			return badInput(errors.New("--count and --seed choose random scenarios, so name none beside them"))
+		case len(args) > 0:
+			return env.soakScenario(ctx, args, work)
+		case *count < 1:
+			return badInput(errors.New("--count must be 1 or more"))
+		}
+		advance := func() {}
+		if !*work.quiet {
+			advance = env.progressBar("soak", *count)
+		}
+		failed, err := soak.Run(ctx, *seed, *count, *work.jobs, advance)
+		for _, f := range failed { // even after an interrupt
+			fmt.Fprintf(env.stdout, "# bufsim soak --seed %d --count 1\n# %s\n%s\n", f.Seed, strings.ReplaceAll(f.Error, "\n", "\n# "), f.Scenario)
+		}
+		switch {
+		case err != nil:
+			return err
+		case len(failed) > 0:
+			return fmt.Errorf("%d of %s failed", len(failed), results.Count(*count, "scenario"))
+		}
+		_, err = fmt.Fprintln(env.stdout, results.Count(*count, "scenario"), "passed every check")
+		return err
+	}
+}
+
+func (env *environment) soakScenario(ctx context.Context, args []string, work workOptions) error {
+	scenario, err := env.loadScenario(args, new(scenarios.Overrides))
+	if err != nil {
+		return err
+	}
+	runner, err := env.runner(scenario, work)
+	if err != nil {
+		return err
+	}
+	runner.Model.Measure = soak.Measure
+	found, err := runner.RunShard(ctx, scenario, experiment.Shard{})
+	if err != nil {
+		return err
+	}
+	if err := failures(found, nil); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(env.stdout, results.Count(len(found.Points), "point"), "passed every check")
+	return err
+}

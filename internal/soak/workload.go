@@ -1,0 +1,81 @@
+package soak
+
+import (
+	"fmt"
+	"slices"
+)
+
+func (d *draft) workload() {
+	d.WriteString("\n[workload]\n")
+	d.set("keys", "uniform", "uniform", "zipfian(1.5)", "gaussian(5)", "exponential(8)", "nurand(255)")
+	d.sometimes(4, "scatter", true)
+	d.sometimes(4, "protocol", "simple")
+	d.sometimes(2, "cpu_per_transaction", "1us", "10us") // little private work makes races likely
+	d.sometimes(4, "client_threads", 1, 3)
+	d.sometimes(8, "idle_connections", 5)
+	d.sometimes(8, "xids_consumed", 32_700, 1_000_000_000)
+	switch d.random.Below(12) {
+	case 0:
+		d.set("think_time", "1ms")
+		d.sometimes(2, "terminals_per_scale", 3, 50)
+	case 1:
+		d.set("rate", 300, 3000, 1_000_000)
+	}
+	if d.oneIn(4) {
+		d.set("preset", "select-only", "select-only", "tpcb-like", "simple-update", "create-drop", "truncate-tail")
+		d.set("scale", 1, 2)
+		return
+	}
+	d.set("scale", 1)
+	d.table("a")
+	d.table("b")
+	statements := readingStatements
+	if !d.oneIn(4) {
+		statements = slices.Concat(statements, writingStatements)
+	}
+	for range 1 + d.random.Below(3) {
+		d.WriteString("\n[[workload.transaction]]\n")
+		d.sometimes(2, "function", true)
+		d.WriteString("statements = [\n")
+		for range 1 + d.random.Below(3) {
+			fmt.Fprintf(d, "  "+pick(d, statements...)+",\n", pick(d, "a", "b"))
+		}
+		d.WriteString("]\n")
+	}
+	if d.oneIn(4) {
+		d.WriteString(dropping)
+	}
+}
+
+var (
+	readingStatements = []string{
+		`{ select = %q }`, `{ select = [%q, "a"], loops = 3 }`, `{ select = %q, range = 7 }`, `{ scan = %q }`,
+	}
+	writingStatements = []string{
+		`{ update = %q }`, `{ update = %q, loops = 2, changes_index = true }`, `{ update = %q, newest = 3, range = 3 }`,
+		`{ insert = %[1]q }, { update = %[1]q, same_row = true }`, `{ delete = %q, groups = 2 }`,
+	}
+)
+
+const dropping = `
+[[workload.table]]
+name = "own"
+rows = 200
+
+[[workload.transaction]]
+weight = 0.2
+statements = [{ create = "own" }, { truncate = "own", range = 100 }, { create = "own" }, { drop = "own" }]
+`
+
+func (d *draft) table(name string) {
+	d.WriteString("\n[[workload.table]]\n")
+	d.set("name", name)
+	perPage := pick(d, 1, 3, 20, 200)
+	d.set("rows", 1, 30, 20*perPage, 60*perPage)
+	d.set("rows_per_page", perPage)
+	d.sometimes(3, "indexes", 3)
+	d.sometimes(2, "keys_per_leaf", 4)
+	d.sometimes(2, "fillfactor", 70)
+	d.sometimes(3, "group_rows", 10)
+	d.sometimes(3, "xids_per_row", 1, 5000)
+}
