@@ -13,7 +13,7 @@ type Workload struct {
 	CPUPerTransaction sim.Time     `key:"cpu_per_transaction" or:"auto" range:"1us..100s" help:"Private work of backend and client for a mean transaction, on an otherwise idle machine; auto derives it from the statements and machine.speed."`
 	ClientThreads     int          `key:"client_threads" or:"auto" range:"1..10000" help:"Threads of pgbench, as -j; auto gives one to each client."`
 
-	ThinkTime         sim.Time `key:"think_time" or:"none" range:"1us..10min" help:"Mean of the exponential time for which a terminal pauses after each transaction."`
+	ThinkTime         sim.Time `key:"think_time" or:"none" range:"1us..2min" help:"Mean of the exponential time for which a terminal pauses after each transaction."`
 	TerminalsPerScale int      `key:"terminals_per_scale" or:"none" range:"1..1000" help:"Terminals for each unit of scale, which queue for the clients' connections; with none, each client is one terminal."`
 	Rate              float64  `key:"rate" or:"none" range:"1..100000000" help:"Transactions started in a second, at random times, as pgbench --rate."`
 	IdleConnections   int      `key:"idle_connections" range:"0..100000" help:"Further backends that do nothing, but take memory and lengthen every snapshot."`

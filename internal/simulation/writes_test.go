@@ -8,6 +8,8 @@ import (
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/simtest"
+	"github.com/bufsim/bufsim/internal/simtest/bundled"
+	"github.com/bufsim/bufsim/sim"
 )
 
 // brief measures with one short repeat.
@@ -211,4 +213,17 @@ func TestJumpingIntoTheCheckpointCycleMatchesRunningThroughIt(t *testing.T) {
 	steady := brief(t, 2, append(common, "run.repeats=6", "run.min_transactions=12000", "run.max_steps=600000")...)
 	simtest.Near(t, "full-page images", steady.PerTxn["wal_fpi"], long.PerTxn["wal_fpi"], 0.1)
 	simtest.Near(t, "the checkpointer's writes", steady.PerTxn["checkpointer_writes"], long.PerTxn["checkpointer_writes"], 0.2)
+}
+
+func TestWritesAllocateNothingForEachTransaction(t *testing.T) {
+	w := newWorld(t.Context(), bundled.Point(t, 8, "workload.preset=tpcb-like", "workload.scale=1"), 1)
+	defer w.Machine.Close()
+	w.start()
+	w.runFor(200 * sim.Millisecond)
+	var last batch
+	// What is left is tables and lists growing.
+	allocations := testing.AllocsPerRun(1, func() { last = w.during(func() { w.runFor(200 * sim.Millisecond) }) })
+	if allocations > last.transactions/4 {
+		t.Errorf("%v allocations in %v transactions", allocations, last.transactions)
+	}
 }
