@@ -1,28 +1,19 @@
 package lock
 
 import (
-	"flag"
-	"os"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/simtest"
+	"github.com/bufsim/bufsim/internal/simtest/seeded"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
 
-// TestMain fixes rapid's seed. To explore, pass -rapid.seed=0 -rapid.checks=10000.
-func TestMain(m *testing.M) {
-	for _, setting := range [][2]string{{"rapid.seed", "1"}, {"rapid.checks", "300"}, {"rapid.nofailfile", "true"}} {
-		if err := flag.Set(setting[0], setting[1]); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m, 300) }
 
 func oneOf[T any](t *rapid.T, name string, values ...T) T {
 	return rapid.SampledFrom(values).Draw(t, name)

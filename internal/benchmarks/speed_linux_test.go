@@ -1,0 +1,127 @@
+package benchmarks
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/simulation"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+// run is what simulating one point took.
+type run struct {
+	results.Figures
+	cpu time.Duration // with the warm-up
+	// Of the last repeat: the heap when it ended, and what its timed part cost.
+	heap, allocations uint64
+	timedCPU          time.Duration
+}
+
+func simulate(b *testing.B, scenario string, clients int, set ...string) (r run) {
+	o := scenarios.Overrides{Clients: []int{clients}, Set: set}
+	s, err := scenarios.Load(scenario, o)
+	if err != nil {
+		s, err = scenarios.Parse("benchmark.toml", []byte(scenario), o)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	var memory runtime.MemStats
+	start := cpuTime(syscall.RUSAGE_SELF)
+	r.Figures, err = new(simulation.Simulator).Observe(b.Context(), s.Points[0].Point, simulation.Observer{
+		Measuring: func(*simulation.World) {
+			runtime.ReadMemStats(&memory)
+			r.allocations, r.timedCPU = memory.Mallocs, cpuTime(syscall.RUSAGE_SELF)
+		},
+		Done: func(*simulation.World) {
+			r.timedCPU = cpuTime(syscall.RUSAGE_SELF) - r.timedCPU
+			runtime.GC()
+			runtime.ReadMemStats(&memory)
+			r.allocations, r.heap = memory.Mallocs-r.allocations, memory.HeapAlloc
+		},
+	})
+	if err != nil {
+		b.Fatal(err)
+	}
+	r.cpu = cpuTime(syscall.RUSAGE_SELF) - start
+	return r
+}
+
+const (
+	onPower8 = "[machine]\npreset = 'power8-24'\n[postgres]\nshared_buffers = '2GB'\n[workload]\nscale = 100"
+	once     = "run.repeats=1"
+	anyNoise = "run.precision=1"
+)
+
+// BenchmarkAgainstPostgreSQL compares transactions for each second of CPU, simulated at 128 clients and real.
+func BenchmarkAgainstPostgreSQL(b *testing.B) {
+	selectOnly, tpcb := realRate(b, "select-only"), realRate(b, "tpcb-like")
+	for _, c := range []struct {
+		name, scenario string
+		real           float64
+		set            []string
+	}{
+		{"select-only", onPower8, selectOnly, []string{"run.min_transactions=2000000"}},
+		{"select-only-2014", "lockless-clock-2014", selectOnly, []string{"run.min_transactions=2000000", "workload.scale=1000"}},
+		{"tpcb-like", onPower8, tpcb, []string{"run.min_transactions=300000", "workload.preset=tpcb-like"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := simulate(b, c.scenario, 128, append(c.set, once, anyNoise)...)
+			rate := float64(r.Transactions) / r.cpu.Seconds()
+			b.ReportMetric(rate, "simulated/s")
+			b.ReportMetric(c.real, "real/s")
+			b.ReportMetric(rate/c.real, "ratio")
+			b.ReportMetric(float64(r.Steps)/float64(r.Transactions), "steps/txn")
+			b.ReportMetric(float64(r.allocations)/float64(r.Steps), "allocs/step")
+		})
+	}
+}
+
+// BenchmarkTenTimesTheClients compares the cost of a transaction at 2,560 clients with that at 256.
+func BenchmarkTenTimesTheClients(b *testing.B) {
+	cost := func(clients int) float64 {
+		r := simulate(b, onPower8, clients, once, anyNoise, "postgres.release=14", "run.min_transactions=300000")
+		return r.timedCPU.Seconds() / float64(r.Transactions)
+	}
+	b.ReportMetric(cost(2560)/cost(256), "ratio")
+}
+
+// BenchmarkTenTimesThePool compares a pool and data with ten times as much. A
+// warm-up has no steps, so the run's whole CPU time stands for its work.
+func BenchmarkTenTimesThePool(b *testing.B) {
+	small := simulate(b, onPower8, 16, once, "postgres.shared_buffers=100000", "workload.scale=100")
+	large := simulate(b, onPower8, 16, once, "postgres.shared_buffers=1000000", "workload.scale=1000")
+	b.ReportMetric(float64(large.Steps)/float64(small.Steps), "steps-ratio")
+	b.ReportMetric(large.cpu.Seconds()/small.cpu.Seconds(), "cpu-ratio")
+	b.ReportMetric(float64(large.heap)/float64(small.heap), "memory-ratio")
+	// The heap holds the model and one saved warm state.
+	b.ReportMetric(float64(large.heap-small.heap)/900_000/2, "B/buffer")
+}
+
+// BenchmarkCommands times the program as users run it.
+func BenchmarkCommands(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "bufsim")
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../cmd/bufsim").CombinedOutput(); err != nil {
+		b.Fatal(err, string(output))
+	}
+	seconds := func(b *testing.B, args ...string) float64 {
+		start := time.Now()
+		if output, err := exec.CommandContext(b.Context(), program, append(args, "--out", b.TempDir())...).CombinedOutput(); err != nil {
+			b.Fatal(err, string(output))
+		}
+		return time.Since(start).Seconds()
+	}
+	b.Run("designs-x86", func(b *testing.B) {
+		two := seconds(b, "run", "designs-x86", "--jobs", "2")
+		b.ReportMetric(two, "s")
+		b.ReportMetric(seconds(b, "run", "designs-x86", "--jobs", "1")/two, "one-job-ratio")
+	})
+	for _, args := range [][]string{{"run", "designs-power8"}, {"run", "lockless-clock-2014"}, {"reproduce"}} {
+		b.Run(args[len(args)-1], func(b *testing.B) { b.ReportMetric(seconds(b, append(args, "--jobs", "2")...), "s") })
+	}
+}
