@@ -12,11 +12,15 @@ type Overrides struct {
 	Clients  []int    // replaces the scenario's client counts
 	Variants []string // keeps only these variants
 	Seed     *int64
+	Machine  string // a bundled machine that takes the place of the file's
 }
 
 func (r *reader) override(p *plan, o Overrides) {
 	if len(o.Variants) > 0 {
 		r.keepVariants(p, o.Variants)
+	}
+	if o.Machine != "" {
+		r.moveTo(p, o.Machine)
 	}
 	for _, assignment := range o.Set {
 		r.setFlag(p, assignment)
@@ -27,6 +31,20 @@ func (r *reader) override(p *plan, o Overrides) {
 	}
 	if len(o.Clients) > 0 {
 		p.clients, p.reshaped = r.clients(looseValue(place{source: "--clients"}, spellTOML(o.Clients), true)), true
+	}
+}
+
+// moveTo puts a scenario on another machine. What belongs to the old one goes:
+// its keys, its measurements, and the limits that its runs had.
+func (r *reader) moveTo(p *plan, machine string) {
+	p.tables = slices.DeleteFunc(p.tables, func(s setting) bool {
+		name := s.key.name
+		return strings.HasPrefix(name, "machine.") || name == "postgres.max_connections" || name == "workload.client_threads"
+	})
+	r.setKey(p, r.library.keys.find("machine.preset"), looseValue(place{source: "--machine"}, machine, false))
+	p.measured, p.fit, p.source, p.reshaped = nil, nil, "", true
+	if p.title != "" {
+		p.title += ", moved to " + machine
 	}
 }
 

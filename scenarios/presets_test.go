@@ -164,3 +164,23 @@ func TestAPresetCannotBuildOnItself(t *testing.T) {
 	_, err := resolveTestSetup(t, "machine.preset = 'loop'")
 	wantError(t, err, "machines/loop.toml is based on itself")
 }
+
+func TestMovingToAnotherMachineLeavesNothingOfTheOld(t *testing.T) {
+	const mine = `clients = [1]
+[machine]
+cores = 2
+[postgres]
+max_connections = 20
+shared_buffers = "1GB"
+[[measured]]
+clients = [1]
+throughput = [1000]`
+	moved := parse(t, mine, Overrides{Machine: "epyc-96", Clients: []int{1, 192}})
+	want := setupOf(t, "", "machine.preset=epyc-96", "postgres.shared_buffers=1GB")
+	wantEqual(t, "the settings", moved.Points[0].Setup, want)
+	wantEqual(t, "the measurement", moved.Points[0].Measured, nil)
+	wantEqual(t, "the settings that show prints", setupOf(t, moved.TOML()), want)
+
+	_, err := Parse("mine.toml", []byte(mine), Overrides{Machine: "epic-96"})
+	wantError(t, err, "epyc-96")
+}

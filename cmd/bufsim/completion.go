@@ -121,6 +121,8 @@ func flagValues(flag *pflag.Flag, before []string, typed string) (words []string
 			words = append(words, key+"=")
 		}
 		return words
+	case "machine":
+		return catalogNames("machine", "")
 	case "x":
 		return append(scenarios.Keys(), "clients")
 	case "variant":

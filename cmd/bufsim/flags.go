@@ -29,6 +29,7 @@ func overrideFlags(flags *pflag.FlagSet) *scenarios.Overrides {
 		return nil
 	})
 	flags.StringArrayVar(&o.Variants, "variant", nil, "keep only the variant with this `name`; repeatable")
+	flags.StringVar(&o.Machine, "machine", "", "move the scenario to the bundled machine with this `name`")
 	flags.Func("seed", "`seed` of every random stream, in place of run.seed", func(text string) error {
 		seed, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -31,7 +32,7 @@ func (d *draft) addMachine(lscpu *File, config serverConfig) error {
 	m := h.shape(preset)
 	d.threads = m.Threads()
 	d.top.set("title", "pgbench on "+cmp.Or(h.model, "my machine"), "")
-	d.machine.set("preset", preset.Preset, "the nearest one; to try another, delete the keys below too")
+	d.machine.set("preset", preset.Preset, "the nearest one; --machine tries another")
 	if m.Architecture != preset.Architecture {
 		d.machine.set("architecture", string(m.Architecture), "")
 	}
@@ -163,10 +164,10 @@ func (h hardware) nearestPreset() (nearest settings.Machine, summary string, err
 // age: a virtual machine shows its host's whole cache, but few of its cores.
 func (h hardware) distance(preset settings.Machine, entry scenarios.Entry) float64 {
 	m := h.shape(preset)
-	doublings := func(a, b int) float64 { return math.Abs(math.Log2(float64(a) / float64(b))) }
-	distance := 2*doublings(int(m.L3Size/settings.KB), int(preset.L3Size/settings.KB)) +
-		doublings(m.Sockets, preset.Sockets)/2 + doublings(m.Cores, preset.Cores)/2 +
-		doublings(m.CoresPerL3, preset.CoresPerL3)/2 + doublings(m.ThreadsPerCore, preset.ThreadsPerCore)/2
+	doublings := func(a, b int) float64 { return math.Abs(exact.Log(float64(a)/float64(b)) / math.Ln2) }
+	topology := doublings(m.Sockets, preset.Sockets) + doublings(m.Cores, preset.Cores) +
+		doublings(m.CoresPerL3, preset.CoresPerL3) + doublings(m.ThreadsPerCore, preset.ThreadsPerCore)
+	distance := float64(2*doublings(int(m.L3Size/settings.KB), int(preset.L3Size/settings.KB))) + float64(topology/2)
 	if cmp.Or(h.architecture, "x86-64") != preset.Architecture {
 		distance += 100
 	}

@@ -190,7 +190,7 @@ func (s *summary) flaw(r run) string {
 	case number("number of failed transactions") > 0:
 		return "some transactions failed"
 	// Without standard error, only the figures show that a run was aborted.
-	case planned != "" && done != planned, processed > 0 && processed/r.tps < 0.9*number("duration")-connecting:
+	case planned != "" && done != planned, processed > 0 && processed/r.tps < float64(0.9*number("duration"))-connecting:
 		return aborted
 	// Before release 14 the only sign of -C is the gap between the two figures.
 	case including > 0 && (r.tps > 1.5*including || processed/including-processed/r.tps > 1+connecting):
