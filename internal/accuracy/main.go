@@ -1,0 +1,83 @@
+// Accuracy regenerates the parts of the documentation that say how far bufsim
+// can be trusted. It is for maintainers, and promises users nothing.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/simulation"
+	"github.com/bufsim/bufsim/scenarios"
+)
+
+const (
+	command = "go run ./internal/accuracy"
+	usage   = "usage: " + command + ` TASK
+
+  figures [SCENARIO...]        redo docs/figures and docs/scorecard.md, or only these scenarios
+  sensitivity [CONCLUSION...]  redo docs/figures/sensitivity.md, or only print these conclusions
+  constants                    redo docs/constants.md`
+)
+
+// project is a checkout, and the means to simulate its scenarios.
+type project struct {
+	root           string
+	model          experiment.Model
+	stdout, stderr io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := project{".", simulator(), os.Stdout, os.Stderr}.run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func simulator() experiment.Model {
+	return experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
+}
+
+func (p project) run(ctx context.Context, args []string) error {
+	if _, err := os.Stat(p.path("docs")); err != nil {
+		return fmt.Errorf("run this from the top of the checkout: %w", err)
+	}
+	switch {
+	case len(args) > 0 && args[0] == "figures":
+		return p.figures(ctx, args[1:])
+	case len(args) > 0 && args[0] == "sensitivity":
+		return p.sensitivity(ctx, args[1:])
+	case len(args) == 1 && args[0] == "constants":
+		page, err := constantsPage(os.DirFS(p.root))
+		if err != nil {
+			return err
+		}
+		return p.write(constantsFile, page)
+	}
+	return errors.New(usage)
+}
+
+func (p project) path(name string) string { return filepath.Join(p.root, filepath.FromSlash(name)) }
+
+func (p project) write(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(p.path(name)), 0o777); err != nil {
+		return err
+	}
+	return experiment.WriteWhole(p.path(name), data)
+}
+
+// jobs returns how many of points to simulate at once: one on each core, if memory allows.
+func (p project) jobs(points []scenarios.Point) (int, error) {
+	host := experiment.HostMemory()
+	needed, err := p.model.MemoryNeeded(points, host)
+	return experiment.JobsThatFit(runtime.GOMAXPROCS(0), needed, host), err
+}
