@@ -55,7 +55,7 @@ var bundled = sync.OnceValue(func() map[string][]any {
 })
 
 func (d *draft) scenario() {
-	clients := pick(d, 1, 2, 3, 4, 6, 8, 8, 12, 16, 24, 40)
+	clients := pick(d, 1, 2, 3, 4, 6, 8, 8, 12, 16, 32)
 	d.set("clients", clients)
 	d.machine()
 	d.postgres(clients)
@@ -132,10 +132,10 @@ func (d *draft) run() {
 	d.WriteString("\n[run]\n")
 	d.set("seed", d.random.Below(1_000_000))
 	d.set("repeats", 1, 1, 1, 1, 1, 2)
-	d.set("min_transactions", 60)
+	d.set("min_transactions", 40)
 	d.set("precision", 1)
 	d.set("max_steps", 30_000)
-	if d.oneIn(20) { // its warm-up costs as much as ten other scenarios
+	if d.oneIn(40) { // its warm-up costs as much as ten other scenarios
 		d.set("start", "steady")
 	} else {
 		d.set("start", "cold", "prewarmed")

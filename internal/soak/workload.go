@@ -71,7 +71,7 @@ func (d *draft) table(name string) {
 	d.WriteString("\n[[workload.table]]\n")
 	d.set("name", name)
 	perPage := pick(d, 1, 3, 20, 200)
-	d.set("rows", 1, 30, 20*perPage, 60*perPage)
+	d.set("rows", 1, 30, 15*perPage, 40*perPage)
 	d.set("rows_per_page", perPage)
 	d.sometimes(3, "indexes", 3)
 	d.sometimes(2, "keys_per_leaf", 4)

@@ -20,7 +20,9 @@ const (
 	scanWholePool    = 120 * sim.Second
 )
 
-func smooth(average *float64, sample float64) { *average += (sample - *average) / smoothingSamples }
+func smooth(average *float64, sample float64) {
+	*average += float64((sample - *average) / smoothingSamples)
+}
 
 // bgBufferSync cleans ahead of the hand until enough buffers are reusable for the next round.
 func (w *writer) bgBufferSync() {
