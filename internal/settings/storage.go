@@ -73,13 +73,14 @@ func (s *Setup) UsesHugePages() bool {
 	return s.Postgres.HugePages == HugePagesOn || s.Postgres.HugePages == HugePagesTry && s.Machine.HugePagesReserved
 }
 
-// memoryPerBackend counts page tables fully grown: in time a backend touches the whole pool.
+// memoryPerBackend counts page tables fully grown: in time a backend touches every buffer that is in use.
 func (s *Setup) memoryPerBackend() Bytes {
 	mapped := s.Machine.OSPageSize
 	if s.UsesHugePages() {
 		mapped = HugePageSize
 	}
-	memory := s.Postgres.PrivateMemory + s.sharedMemory()/mapped*pageTableEntry
+	unused := max(s.Postgres.SharedBuffers-s.Workload.DataPages(), 0).Bytes()
+	memory := s.Postgres.PrivateMemory + (s.sharedMemory()-unused)/mapped*pageTableEntry
 	if s.Postgres.PrivatePinArray {
 		memory += Bytes(s.Postgres.SharedBuffers) * pinCount
 	}

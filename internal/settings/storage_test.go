@@ -10,6 +10,7 @@ func server(ram, pool Bytes) *Setup {
 	s.Machine.RAM, s.Machine.OSPageSize = ram, 4*KB
 	s.Machine.Disk = Disk{Latency: 1, Channels: 1, ReorderingGain: 1, Bandwidth: 1, DurableWrite: 1}
 	s.Postgres.SharedBuffers, s.Postgres.SynchronousCommit = pool.Pages(), true
+	s.Workload.Tables = []Table{{Rows: int64(pool.Pages()), RowsPerPage: 1, KeysPerLeaf: 366}}
 	return s
 }
 
@@ -30,6 +31,14 @@ func TestEachBackendShrinksThePageCache(t *testing.T) {
 		if got := (s.PageCache(10) - s.PageCache(11)) / MB; got != c.megabytes {
 			t.Errorf("%+v: a backend takes %d MB", c, got)
 		}
+	}
+}
+
+func TestBuffersThatStayEmptyNeedNoPageTables(t *testing.T) {
+	s := server(128*GB, 32*GB)
+	s.Workload.Tables[0].Rows /= 4
+	if got := (s.PageCache(10) - s.PageCache(11)) / MB; got != 16 {
+		t.Errorf("with 8 GB of data a backend takes %d MB", got)
 	}
 }
 

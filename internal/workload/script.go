@@ -46,7 +46,7 @@ type work struct {
 	row      sim.Time // for each row, outside the access methods
 }
 
-// Estimates, such that select-only takes what it does on a 3 GHz Broadwell core.
+// Fitted, in their sum, to select-only at one client on a 3 GHz Broadwell core. How they divide is an estimate.
 const (
 	clientWork   = 3500 * sim.Nanosecond
 	protocolWork = 3500 * sim.Nanosecond

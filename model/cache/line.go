@@ -22,7 +22,7 @@ func (op Op) loadsFirst() bool { return op >= CAS }
 
 const (
 	// loadToSwap is the time from a load to the swap that depends on it: what
-	// one thread's compare-and-swap loop takes beyond its fetch-add on Graviton2.
+	// one thread's compare-and-swap loop was measured to take beyond its fetch-add on Graviton2.
 	loadToSwap = 3 * sim.Nanosecond
 	// failedSwap is the mispredicted branch before a retry. It is an estimate.
 	failedSwap = 10 * sim.Nanosecond

@@ -14,6 +14,7 @@ type estimator struct {
 	density     float64 // buffers passed for each reusable one
 }
 
+// The constants of bufmgr.c.
 const (
 	initialDensity   = 10
 	smoothingSamples = 16

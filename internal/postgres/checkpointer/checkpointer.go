@@ -35,7 +35,7 @@ type Checkpointer struct {
 	total     int
 }
 
-// nap is the sleep of a checkpoint that is on schedule. It also looks this often whether one is due.
+// nap is the sleep of a checkpoint that is on schedule, as in checkpointer.c. It also looks this often whether one is due.
 const nap = 100 * sim.Millisecond
 
 // Start returns the checkpointer of a server that has just had a checkpoint.

@@ -96,9 +96,6 @@ func (l *Log) Flushed(lsn LSN) bool { return lsn <= l.flushed }
 // Redo returns the position at which the latest checkpoint began.
 func (l *Log) Redo() LSN { return l.redo }
 
-// NeedsImage reports whether a change to a page that was last changed at pageLSN must log the whole page.
-func (l *Log) NeedsImage(pageLSN LSN) bool { return l.config.FullPageWrites && pageLSN <= l.redo }
-
 // BeginCheckpoint moves the redo pointer to the end of the log, with all insertion held off.
 func (l *Log) BeginCheckpoint(t *cpu.Task) {
 	for i := range l.inserting {

@@ -149,19 +149,13 @@ func TestNothingIsFlushedEarlyAndEveryRunEnds(t *testing.T) {
 	}
 }
 
-func TestAPageNeedsOneImageAfterEachCheckpoint(t *testing.T) {
+func TestACheckpointMovesTheRedoPointerToTheEndOfTheLog(t *testing.T) {
 	l, m := newLog(t, "18")
 	task := m.NewTask("untimed")
-	pageLSN := l.Insert(task, 100)
-	if !l.NeedsImage(0) || l.NeedsImage(pageLSN) {
-		t.Error("only a page that has not changed since the start needs an image")
-	}
+	end := l.Insert(task, 100)
 	l.BeginCheckpoint(task)
-	if !l.NeedsImage(pageLSN) || l.NeedsImage(l.Insert(task, 100)) || l.Redo() != pageLSN {
-		t.Error("only the first change after a checkpoint needs an image")
-	}
-	if l.config.FullPageWrites = false; l.NeedsImage(0) {
-		t.Error("a page needs an image without full_page_writes")
+	if l.Insert(task, 100); l.Redo() != end {
+		t.Errorf("the redo pointer is %d, want %d", l.Redo(), end)
 	}
 }
 
