@@ -47,6 +47,7 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.numa(&p.Postgres, p.Machine.NUMANodes)
 	c.workload(&p.Workload)
 	c.writes(p)
+	c.length(p)
 	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
 	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need {
 		c.refuse(true, fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),

@@ -92,6 +92,28 @@ func (c *checker) statement(w *Workload, s Statement, used *[]*Table) {
 
 const maxStatementRows = 10_000_000
 
+// length refuses transactions so long that the few which a measurement needs would take hours.
+func (c *checker) length(p Point) {
+	const stepsPerVisit, perClient, patience = 5, 14, 1e9 // six transactions lead in, and eight batches follow
+	w, mean, longest := &p.Workload, 0.0, 0.0
+	if len(w.Tables) > maxTables {
+		return
+	}
+	var weights float64
+	for i := range w.Transactions {
+		if t := &w.Transactions[i]; t.Weight > 0 {
+			length := w.Length(t)
+			weights, mean, longest = weights+t.Weight, mean+float64(t.Weight*length), max(longest, length)
+		}
+	}
+	steps := stepsPerVisit * max(longest, mean/weights*float64(perClient*p.Clients*p.Run.Repeats))
+	if steps > max(patience, float64(p.Run.MaxSteps)) {
+		c.refuse(true, fmt.Sprintf("a transaction visits up to %.0f rows or pages, so measuring at clients = %d takes over %.0f steps; "+
+			"shorten it, or raise run.max_steps to that if you can wait", longest, p.Clients, steps),
+			"workload.transaction", "workload.table", "workload.scale", "run.max_steps", "clients")
+	}
+}
+
 // writes checks the settings that matter only to a workload that changes pages, or has idle time.
 func (c *checker) writes(p Point) {
 	w, pg := &p.Workload, &p.Postgres

@@ -37,6 +37,20 @@ func (t *Transaction) Writes() bool {
 	})
 }
 
+// Length returns roughly how many rows, and pages of whole tables, a transaction visits.
+func (w *Workload) Length(t *Transaction) (visits float64) {
+	for _, s := range t.Statements {
+		for _, action := range s.Actions() {
+			each := max(s.Range, 1)
+			if table := w.Table(action.Table); table != nil && (action.Verb == Scan || action.Verb.IsDDL()) {
+				each = table.HeapPages(w.Scale)
+			}
+			visits += float64(float64(each) * float64(s.Loops*s.Groups))
+		}
+	}
+	return visits
+}
+
 // DirtiesPages reports whether any page can change, if only by a hint bit.
 func (w *Workload) DirtiesPages() bool {
 	return slices.ContainsFunc(w.Transactions, func(t Transaction) bool { return t.Writes() }) ||

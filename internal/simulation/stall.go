@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -27,19 +28,8 @@ const stallTime = 30 * sim.Minute
 func newWatchdog(p settings.Point) watchdog {
 	const base, perClient, perRow, most = 20e6, 20e3, 500, 1e9
 	w, longest := &p.Workload, 0.0
-	pages := float64(w.DataPages())
-	for _, transaction := range w.Transactions {
-		rows := 0.0
-		for _, s := range transaction.Statements {
-			for _, action := range s.Actions() {
-				each := float64(max(s.Range, 1))
-				if action.Verb == settings.Scan || action.Verb.IsDDL() {
-					each = max(pages, float64(w.Table(action.Table).RowCount(w.Scale)))
-				}
-				rows += float64(each * float64(s.Loops*s.Groups))
-			}
-		}
-		longest = max(longest, rows)
+	for i := range w.Transactions {
+		longest = max(longest, w.Length(&w.Transactions[i]))
 	}
 	steps := base + float64(float64(p.Clients)*(perClient+float64(perRow*longest)))
 	return watchdog{mostSteps: max(int64(min(steps, most)), p.Run.MaxSteps)}
@@ -56,10 +46,12 @@ func (w *World) checkProgress() {
 		sim.Fail("livelock: no transaction has ended in %d steps; if they really are so long, raise run.max_steps above that", d.mostSteps)
 	case accesses != d.accesses:
 		d.accesses, d.activeAt = accesses, now
-	case now-d.activeAt > stallTime:
+	case now-d.activeAt > stallTime && !slices.ContainsFunc(w.Machine.Tasks(), computes):
 		sim.Fail("stalled: no client has used a page or ended a transaction since %v", d.activeAt)
 	}
 }
+
+func computes(t *cpu.Task) bool { return t.Counted && t.Activity() == cpu.Computing }
 
 // waits says who waits for whom, a line each, and what the clients are doing.
 func (w *World) waits() string {

@@ -1,10 +1,13 @@
 package soak
 
 import (
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/bufsim/bufsim/scenarios"
 )
 
 func TestRandomScenariosKeepEveryInvariant(t *testing.T) {
@@ -14,6 +17,15 @@ func TestRandomScenariosKeepEveryInvariant(t *testing.T) {
 	}
 	for _, f := range failures {
 		t.Errorf("bufsim soak --seed %d --count 1\n%s\n%s", f.Seed, f.Error, f.Scenario)
+	}
+}
+
+func TestScenariosThatOnceFailed(t *testing.T) {
+	for _, file := range must(filepath.Glob("testdata/*.toml"))(t) {
+		s := must(scenarios.Load(file, scenarios.Overrides{}))(t)
+		if _, err := Measure(t.Context(), s.Points[0].Point); err != nil {
+			t.Errorf("%s: %v", file, err)
+		}
 	}
 }
 

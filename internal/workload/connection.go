@@ -45,7 +45,11 @@ func (c *connection) serve() {
 // runTransaction runs a script of the mix. One that loses a deadlock is tried again with new keys.
 func (c *connection) runTransaction() {
 	script := c.choose()
-	for c.attempt(script); c.Deadlocked; {
+	c.attempt(script)
+	for losses := sim.Time(0); c.Deadlocked; losses++ {
+		if losses > 0 { // clients that all came straight back could deadlock for ever
+			c.Sleep(sim.Time(c.jitter.Below(int64(losses*c.driver.methods.Config.DeadlockTimeout))), c.driver.clientRead)
+		}
 		c.attempt(script)
 	}
 }

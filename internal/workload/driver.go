@@ -131,11 +131,16 @@ func (d *Driver) RunUntimed(transactions int64) {
 // Stride returns how many untimed transactions change only a small part of a pool.
 func (d *Driver) Stride(buffers int64) int64 {
 	for _, script := range d.scripts {
-		if slices.ContainsFunc(script.statements, func(s statement) bool { return s.verb == settings.Scan || s.verb.IsDDL() }) {
+		if slices.ContainsFunc(script.statements, func(s statement) bool { return s.isLong() }) {
 			return 1
 		}
 	}
 	return 1 + buffers/1024
+}
+
+func (s *statement) isLong() bool {
+	const manyRows = 1000
+	return s.verb == settings.Scan || s.verb.IsDDL() || max(s.Range, 1)*int64(s.Loops*s.Groups) > manyRows
 }
 
 // Pause makes each client stop after its present transaction.
