@@ -140,7 +140,7 @@ func (d *Driver) Stride(buffers int64) int64 {
 
 func (s *statement) isLong() bool {
 	const manyRows = 1000
-	return s.verb == settings.Scan || s.verb.IsDDL() || max(s.Range, 1)*int64(s.Loops*s.Groups) > manyRows
+	return s.verb == settings.Scan || s.verb.IsDDL() || len(s.targets) > 0 && max(s.Range, 1)*int64(s.Loops*s.Groups) > manyRows
 }
 
 // Pause makes each client stop after its present transaction.
