@@ -103,8 +103,9 @@ func TestLimitsAreRefusedCheaply(t *testing.T) {
 }
 
 func TestJustUnderALimitWorks(t *testing.T) {
-	wantEqual(t, "points", len(parse(t, grid(maxPoints), Overrides{Set: []string{"machine.ram=4TB"}}).Points), maxPoints)
-	wantEqual(t, "clients", parse(t, "clients = 10000 #"+strings.Repeat(" ", maxFileSize-17), Overrides{}).Clients, []int{10000})
+	roomy := Overrides{Set: []string{"machine.ram=4TB", "postgres.shared_buffers=1GB"}}
+	wantEqual(t, "points", len(parse(t, grid(maxPoints), roomy).Points), maxPoints)
+	wantEqual(t, "clients", parse(t, "clients = 10000 #"+strings.Repeat(" ", maxFileSize-17), roomy).Clients, []int{10000})
 	wantEqual(t, "threads", setupOf(t, "machine.cores = 1024").Machine.Threads(), maxThreads)
 
 	_, err := Parse("test.toml", []byte(nested("[", "1", "]", 31)), Overrides{})
