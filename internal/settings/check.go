@@ -28,10 +28,11 @@ func (c *checker) refuse(wrong bool, message string, keys ...string) {
 	}
 }
 
-// idle warns, if so is true, of those of some keys that the user set.
+// idle warns, if so is true, of those of some keys that the user set. One reason for a key is enough.
 func (c *checker) idle(so bool, because string, keys ...string) {
 	for _, key := range keys {
-		if so && c.isSet(key) {
+		warned := func(p Problem) bool { return p.Warning && slices.Equal(p.Keys, []string{key}) }
+		if so && c.isSet(key) && !slices.ContainsFunc(c.problems, warned) {
 			c.problems = append(c.problems, Problem{Keys: []string{key}, Message: key + " has no effect " + because, Warning: true})
 		}
 	}
@@ -49,7 +50,9 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.writes(p)
 	c.length(p)
 	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
-	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need {
+	c.idle(p.Run.Duration > 0, "while run.duration is set", "run.precision", "run.min_transactions")
+	// The default pool has a buffer for each of the most clients, and they seldom all hold pins at once.
+	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
 		c.refuse(true, fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
 	}
@@ -94,11 +97,15 @@ func (c *checker) design(p *Postgres) {
 
 func (c *checker) idleSwitches(p *Postgres) {
 	c.idle(p.BufferMapping == GlobalLock, "where one lock covers the whole pool",
-		"postgres.num_buffer_partitions", "postgres.buffer_pins", "postgres.miss_protocol", "postgres.clock_hand")
+		"postgres.num_buffer_partitions", "postgres.buffer_pins", "postgres.miss_protocol", "postgres.clock_hand", "postgres.bulk_read_ring")
 	c.idle(p.Policy != ClockSweep, "with a policy that has no clock hand",
 		"postgres.clock_hand", "postgres.bm_max_usage_count", "postgres.usage_at_unpin", "postgres.sweep_skips_pinned", "postgres.sweep_locks_header")
 	c.idle(p.BufferPins == SpinlockPins, "with spinlock pins", "postgres.header_lock_tests")
 	c.idle(p.LWLocks == GuardedLWLocks, "with spinlock-guarded LWLocks", "postgres.lwlock_dequeue_scans", "postgres.lwlock_stale_waiters_flag")
 	c.idle(p.BgWriterScan == NoScan, "with no background writer", "postgres.bgwriter_delay", "postgres.bgwriter_lru_maxpages")
 	c.idle(p.BgWriterScan != EstimatorScan, "without the background writer's estimator", "postgres.bgwriter_lru_multiplier")
+	c.idle(p.BulkReadRing != ReadAheadRing, `unless postgres.bulk_read_ring is "read-ahead"`, "postgres.effective_io_concurrency")
+	c.idle(p.WALInsert == OneInsertLock, "with the one WALInsertLock", "postgres.num_xloginsert_locks")
+	c.idle(p.WALWriter == NoWALWriter, "with no WAL writer", "postgres.wal_writer_delay", "postgres.wal_writer_flush_after")
+	c.idle(p.TransactionBuffers > 0, "while postgres.transaction_buffers is set", "postgres.min_clog_buffers", "postgres.max_clog_buffers")
 }

@@ -20,7 +20,7 @@ func (c *checker) workload(w *Workload) {
 		c.table(w, t)
 	}
 	c.refuse(w.DataPages() > maxDataPages, "the tables and indexes are over the limit of 32 TB", "workload.scale", "workload.table")
-	c.idle(!w.skewed(), "with uniform keys", "workload.scatter")
+	c.idle(w.Scatter && !w.skewed(), "with uniform keys", "workload.scatter")
 
 	weights := 0.0
 	for _, transaction := range w.Transactions {

@@ -89,8 +89,8 @@ func (s *Setup) memoryPerBackend() Bytes {
 
 func (p Point) storageProblems() []Problem {
 	var problems []Problem
-	if p.PageCache(p.Clients) < minPageCache {
-		problems = append(problems, p.tooLittleRAM())
+	if backends := p.Clients + p.Workload.IdleConnections; p.PageCache(backends) < minPageCache {
+		problems = append(problems, p.tooLittleRAM(backends))
 	}
 	problems = append(problems, p.Machine.Disk.missingFigures("machine.disk")...)
 	if p.Machine.WALDisk != (Disk{}) {
@@ -105,15 +105,15 @@ func (p Point) storageProblems() []Problem {
 	return problems
 }
 
-func (p Point) tooLittleRAM() Problem {
+func (p Point) tooLittleRAM(backends int) Problem {
 	message := fmt.Sprintf("machine.ram of %d MB leaves no page cache after %d MB of shared memory, %d MB reserved and %d backends of %d MB each; ",
-		p.Machine.RAM/MB, p.sharedMemory()/MB, p.Machine.ReservedRAM/MB, p.Clients, p.memoryPerBackend()/MB)
+		p.Machine.RAM/MB, p.sharedMemory()/MB, p.Machine.ReservedRAM/MB, backends, p.memoryPerBackend()/MB)
 	message += "raise machine.ram or lower postgres.shared_buffers"
 	if p.PageCache(0) >= minPageCache && !p.UsesHugePages() {
 		message += `, or set postgres.huge_pages = "on"`
 	}
 	return Problem{
-		Keys:    []string{"postgres.shared_buffers", "machine.ram", "machine.reserved_ram", "postgres.backend_memory", "postgres.huge_pages"},
+		Keys:    []string{"postgres.shared_buffers", "machine.ram", "machine.reserved_ram", "postgres.backend_memory", "postgres.huge_pages", "workload.idle_connections"},
 		Message: message,
 	}
 }
