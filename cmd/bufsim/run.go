@@ -118,6 +118,9 @@ func failures(r *results.Results, repeat repeater) error {
 func repeatCommand(scenario string, o *scenarios.Overrides, folder *experiment.Folder) repeater {
 	return func(p *results.Point, swept []string) string {
 		words := []string{"bufsim", "run", scenario}
+		if o.Machine != "" {
+			words = append(words, "--machine", o.Machine)
+		}
 		for _, setting := range o.Set {
 			key, _, _ := strings.Cut(setting, "=")
 			if _, isSwept := p.Where[strings.ToLower(strings.Trim(key, ` "`))]; !isSwept {

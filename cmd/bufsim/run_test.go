@@ -15,6 +15,7 @@ import (
 	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/scenarios"
 )
 
 func TestRunPrints(t *testing.T) {
@@ -219,4 +220,11 @@ func TestCalibrateFillsInTheFile(t *testing.T) {
 		t.Errorf("want the file with about 40.15us in place of 50us, got:\n%s", got.stdout)
 	}
 	expectIn(t, got.stderr, "measured 24300")
+}
+
+func TestTheRepeatCommandStaysOnTheChosenMachine(t *testing.T) {
+	repeat := repeatCommand("mine.toml", &scenarios.Overrides{Machine: "epyc-96"}, &experiment.Folder{Path: "out"})
+	if line := repeat(&results.Point{Variant: "HEAD", Clients: 8}, nil); !strings.Contains(line, "--machine epyc-96") {
+		t.Errorf("the command is %s", line)
+	}
 }
