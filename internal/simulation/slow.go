@@ -168,6 +168,9 @@ func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
 	if p.Run.Repeats == 1 && p.Run.Duration == 0 && p.Run.Start == settings.Steady && f.PerTxn["wal_fpi"] > 0.01 {
 		warnings = append(warnings, "one repeat sees only the middle of the checkpoint cycle; raise run.repeats to cover it")
 	}
+	if p.Run.Repeats == 1 && p.Run.Duration > 0 {
+		warnings = append(warnings, "one repeat of run.duration gives no interval, so any change looks certain; raise run.repeats")
+	}
 	disk := &p.Machine.Disk
 	written := float64(rate * (f.PerTxn["backend_writes"] + f.PerTxn["bgwriter_writes"] + f.PerTxn["checkpointer_writes"]))
 	capacity := float64(float64(disk.Channels)*disk.ReorderingGain) / disk.Latency.Seconds()
