@@ -78,7 +78,9 @@ var postgresNames = map[string]string{
 	"policies.leave":               "",
 	"policies.Lock":                "",
 	"policies.Unlock":              "",
-	"policies.tick":                "ClockSweepTick",
+	"policies.lock":                "",
+	"policies.advance":             "",
+	"policies.Tick":                "ClockSweepTick",
 
 	"procarray.EndTransaction":            "ProcArrayEndTransaction",
 	"procarray.GetNewTransactionID":       "GetNewTransactionId",
