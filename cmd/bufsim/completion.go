@@ -109,6 +109,7 @@ func candidates(before []string, typed string) (words []string) {
 // presetKinds has the keys whose values are names in the catalog.
 var presetKinds = map[string]string{
 	"machine.preset": "machine", "postgres.release": "release", "postgres.policy": "policy", "workload.preset": "workload",
+	"machine.disk.preset": "disk", "machine.wal_disk.preset": "disk",
 }
 
 func flagValues(flag *pflag.Flag, before []string, typed string) (words []string) {

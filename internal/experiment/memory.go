@@ -12,6 +12,7 @@ import (
 
 	"github.com/pbnjay/memory"
 
+	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -50,8 +51,8 @@ func (m Model) MemoryNeeded(points []scenarios.Point, host settings.Bytes) (sett
 	for _, p := range points {
 		needed := m.Memory(p.Point)
 		if needed > host {
-			return 0, fmt.Errorf("simulating %s with a pool of %s and %d clients needs %s of memory, and this host has %s; lower postgres.shared_buffers or the size of the data",
-				p.Variant, Size(p.Postgres.SharedBuffers.Bytes()), p.Clients, Size(needed), Size(host))
+			return 0, fmt.Errorf("simulating %s with a pool of %s and %s needs %s of memory, and this host has %s; lower postgres.shared_buffers or the size of the data",
+				p.Variant, Size(p.Postgres.SharedBuffers.Bytes()), results.Count(p.Clients, "client"), Size(needed), Size(host))
 		}
 		most = max(most, needed)
 	}
