@@ -59,4 +59,3 @@ func realRate(b *testing.B, script string) float64 {
 	transactions, _ := strconv.ParseFloat(count[1], 64)
 	return transactions / (spent() - before).Seconds()
 }
-

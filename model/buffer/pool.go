@@ -167,7 +167,9 @@ func (p *Pool) Pin(t *cpu.Task, id ID, use Use) { t.Do(p.pin, int(id), int(use))
 func (p *Pool) Unpin(t *cpu.Task, id ID, use Use) { t.Do(p.unpin, int(id), int(use)) }
 
 // UnpinWithLast is Unpin done by the same instruction as the step before it.
-func (p *Pool) UnpinWithLast(t *cpu.Task, id ID, use Use) { t.DoAtOnce(p.unpinForFree, int(id), int(use)) }
+func (p *Pool) UnpinWithLast(t *cpu.Task, id ID, use Use) {
+	t.DoAtOnce(p.unpinForFree, int(id), int(use))
+}
 
 // SetFlags queues setting flags, as MarkBufferDirty does.
 func (p *Pool) SetFlags(t *cpu.Task, id ID, flags Flags) { t.Do(p.setFlags, int(id), int(flags)) }

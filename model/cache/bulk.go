@@ -30,7 +30,7 @@ const (
 func (m *Memory) NewBulk(size settings.Bytes) *Bulk {
 	share := func(kept float64) float64 { return min(1, kept/float64(max(size, 1))) }
 	b := &Bulk{memory: m, cached: share(l3Share * float64(m.spec.L3Size))}
-	b.spread = b.mix(m.FromNode(nil, AnyNode))
+	b.spread = b.mix(m.fromNode(nil, anyNode))
 	reach := m.PageSize * tlbEntries / settings.Bytes(m.Machine.Spec.ThreadsPerCore)
 	b.Translation = m.spec.TLBMiss.Times(1 - share(float64(reach)))
 	return b
@@ -47,7 +47,7 @@ func (b *Bulk) Latency(t *cpu.Task, index int) sim.Time { return b.Lines(t, inde
 func (b *Bulk) Lines(t *cpu.Task, index, lines int) sim.Time {
 	each := b.spread
 	if b.Home != nil {
-		each = b.mix(b.memory.FromNode(t, b.Home(index)))
+		each = b.mix(b.memory.fromNode(t, b.Home(index)))
 	}
 	return b.Translation + sim.Time(lines)*each
 }

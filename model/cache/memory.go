@@ -84,17 +84,17 @@ func NewMemory(machine *cpu.Machine) *Memory {
 // Transfer returns the time to move a line between two cores.
 func (m *Memory) Transfer(from, to cpu.Place) sim.Time { return m.transfer[between(from, to)] }
 
-// AnyNode is the home of memory whose pages are spread over all NUMA nodes.
-const AnyNode = -1
+// anyNode is the home of memory whose pages are spread over all NUMA nodes.
+const anyNode = -1
 
-// FromNode returns the time for t to read a line from a node's memory. For
-// AnyNode it is the mean over the nodes.
-func (m *Memory) FromNode(t *cpu.Task, node int) sim.Time {
+// fromNode returns the time for t to read a line from a node's memory. For
+// anyNode it is the mean over the nodes.
+func (m *Memory) fromNode(t *cpu.Task, node int) sim.Time {
 	machine := m.Machine.Spec
 	far := m.spec.MemoryRemote - m.spec.MemoryLocal
 	perSocket := max(machine.NUMANodes/machine.Sockets, 1)
 	switch {
-	case node == AnyNode:
+	case node == anyNode:
 		extra := far*sim.Time(machine.NUMANodes-perSocket) + far/3*sim.Time(perSocket-1)
 		return m.spec.MemoryLocal + extra/sim.Time(machine.NUMANodes)
 	case node == int(t.Place.Node):

@@ -86,9 +86,6 @@ func NewMachine(spec *settings.Machine, seed sim.Seed) *Machine {
 // Tasks returns the tasks, in the order of their IDs.
 func (m *Machine) Tasks() []*Task { return m.tasks }
 
-// PlaceOf returns where a core lies.
-func (m *Machine) PlaceOf(core int) Place { return m.cores[core].Place }
-
 // Close frees the tasks' programs.
 func (m *Machine) Close() {
 	for _, t := range m.tasks {

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// A page's number is its relation's above its block's.
+// A page's number is its relation's above its block's. The buffer manager passes
+// a buffer.Tag as one, so the two layouts must agree.
 const (
 	blockBits    = 40
 	relationBits = 24

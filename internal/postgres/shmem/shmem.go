@@ -36,7 +36,6 @@ const (
 	SInvalReadLock       Slot = 5
 	WALInsertLock        Slot = 7
 	WALWriteLock         Slot = 8
-	CheckpointStartLock  Slot = 10
 	CLogControlLock      Slot = 11
 	CheckpointerCommLock Slot = 17
 	firstPartitionSlot        = 38

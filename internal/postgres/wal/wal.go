@@ -16,7 +16,7 @@ type LSN = int64
 
 const (
 	pageSize    = LSN(settings.PageSize)
-	segmentSize = LSN(16 * settings.MB)
+	segmentSize = LSN(settings.WALSegmentSize)
 )
 
 // spinlockWork is the few loads and stores under a spinlock. It is an estimate.
