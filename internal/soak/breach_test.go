@@ -13,7 +13,7 @@ import (
 
 var tryBreaches = flag.Bool("breaches", false, "build a bufsim with a broken protocol, and see that the soak catches it")
 
-// breaches are ways to break the protocol. Each replaces some text of a file, in which BROKEN is true while it is tried.
+// breaches are ways to break the protocol or the accounts. Each replaces some text of a file, in which BROKEN is true while it is tried.
 var breaches = []struct{ name, file, sound, broken, caught string }{
 	{
 		"unpin-before-unlocking", "internal/postgres/bufmgr/pins.go",
@@ -52,6 +52,16 @@ var breaches = []struct{ name, file, sound, broken, caught string }{
 		"leak-a-spare-buffer", "policies/strategy.go",
 		"if s.sweep == nil {\n\t\ts.FreeBuffer(", "if s.sweep == nil && !BROKEN {\n\t\ts.FreeBuffer(",
 		"never be used again",
+	},
+	{
+		"count-a-stall-twice", "model/cpu/ledger.go",
+		"t.Machine.spent[Computing] -= time", "if !BROKEN { t.Machine.spent[Computing] -= time }",
+		"accounted for",
+	},
+	{
+		"shorten-response-times", "internal/workload/driver.go",
+		"d.Latencies.add(now - c.began)", "if BROKEN { c.began += (now - c.began) / 100 }; d.Latencies.add(now - c.began)",
+		"Little's law",
 	},
 }
 
