@@ -123,7 +123,7 @@ func (v *Variant) largestWait() string {
 func (v *Variant) waitSentence() string {
 	working := fmt.Sprintf("Its backends spend %s of their time on a CPU", report.Percent(v.Time[onCPU]))
 	if v.Time[runQueue] >= notable*v.inServer() {
-		working += fmt.Sprintf(" and %s waiting for one", report.Percent(v.Time[runQueue]))
+		working += fmt.Sprintf(" and %s waiting for one to come free or wake up", report.Percent(v.Time[runQueue]))
 	}
 	wait := v.largestWait()
 	if wait == "" {

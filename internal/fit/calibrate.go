@@ -95,7 +95,8 @@ func newUnknown(key string, first scenarios.Point) (unknown, error) {
 	if start == 0 && key == cpuKey {
 		// It is "auto". Guess that most of each busy core's time is this work.
 		busyCores := float64(min(first.Clients, first.Machine.Cores))
-		start = min(max(float64(0.8*busyCores)*float64(sim.Second)/first.Measured.Throughput, low), high)
+		perSecond := first.Measured.Throughput / first.Workload.Throughput(1)
+		start = min(max(float64(0.8*busyCores)*float64(sim.Second)/perSecond, low), high)
 	}
 	if start <= 0 {
 		return unknown{}, fmt.Errorf("%s needs a value above zero for the fit to start from", key)

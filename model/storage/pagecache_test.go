@@ -112,7 +112,7 @@ func TestRandomCallsKeepTheCountsAndAllEnd(t *testing.T) {
 					case choice == 0:
 						f.Sync(task)
 					case choice < 3:
-						f.Forget(task, relation, block)
+						f.Forget(task, relation, block, 1<<32)
 					case choice < 100:
 						f.Write(task, Page(relation, block))
 					default:

@@ -6,6 +6,8 @@
 package storage
 
 import (
+	"math"
+
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
@@ -147,18 +149,21 @@ func (s *Storage) writePage(t *cpu.Task, _, arg int) {
 	}
 }
 
-// Forget queues the truncation of a relation to so many blocks; 0 drops it.
-// The pages cut off leave the cache unwritten.
-func (s *Storage) Forget(t *cpu.Task, relation int, fromBlock int64) {
-	t.Do(s.forget, relation, int(fromBlock))
+// Forget queues the removal of a relation's blocks from first up to end, which
+// need never be written. If they are its last, they leave the cache at once.
+func (s *Storage) Forget(t *cpu.Task, relation int, first, end int64) {
+	t.Do(s.forget, relation, int(first<<32|min(end, math.MaxUint32)))
 }
 
-func (s *Storage) truncate(_ *cpu.Task, relation, fromBlock int) {
+func (s *Storage) truncate(_ *cpu.Task, relation, blocks int) {
 	f := s.files.of(Page(relation, 0))
-	for block := f.nextDirty(int64(fromBlock)); block < f.blocks; block = f.nextDirty(block) {
+	first, end := int64(uint64(blocks)>>32), int64(uint32(blocks))
+	for block := f.nextDirty(first); block < min(end, f.blocks); block = f.nextDirty(block) {
 		s.clean(f, block)
 	}
-	s.cache.shrink(f, int64(fromBlock))
+	if end >= f.blocks {
+		s.cache.shrink(f, first)
+	}
 }
 
 // WriteWAL queues a write of WAL into the kernel.

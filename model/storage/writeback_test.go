@@ -86,9 +86,19 @@ func TestSyncWaitsForEveryDirtyPage(t *testing.T) {
 func TestADroppedRelationIsNeverWritten(t *testing.T) {
 	f := newFixture(t, 100_000)
 	f.scatter(f.untimed, 50)
-	f.Forget(f.untimed, 0, 1000)
+	f.Forget(f.untimed, 0, 1000, 1<<32)
 	f.Sync(f.untimed)
 	if f.DiskWrites != 10 {
 		t.Errorf("%d pages were written, but 10 lie before the cut", f.DiskWrites)
+	}
+}
+
+func TestForgettingSomeBlocksLeavesLaterOnesDirty(t *testing.T) {
+	f := newFixture(t, 100_000)
+	f.scatter(f.untimed, 50)
+	f.Forget(f.untimed, 0, 0, 1000)
+	f.Sync(f.untimed)
+	if f.DiskWrites != 40 {
+		t.Errorf("%d pages were written, but 40 lie after the gap", f.DiskWrites)
 	}
 }

@@ -53,7 +53,7 @@ func (a *Methods) Truncate(b *Backend, t *Table, rows int64) {
 	}
 	a.Buffers.DropRelationBuffers(b.Backend, b.doomed, t.copyOf(b, 0, kept))
 	for _, blocks := range b.doomed {
-		a.Files.Forget(b.Task, blocks.Relation, blocks.First)
+		a.Files.Forget(b.Task, blocks.Relation, blocks.First, blocks.End)
 	}
 	own.copyPages = kept
 }
