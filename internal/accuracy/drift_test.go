@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"testing"
@@ -29,9 +27,6 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 func committedRecord(t *testing.T) record {
 	t.Helper()
-	if _, err := os.Stat(checkout.path(recordFile)); errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("there is no %s; run: %s figures", recordFile, command)
-	}
 	return must(checkout.readRecord())(t)
 }
 

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/simulation"
+)
+
+// documentedCommands returns the arguments of each line of a page that runs bufsim.
+func documentedCommands(t *testing.T, page string) (commands [][]string) {
+	text, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		line, _, _ = strings.Cut(line, " #")
+		for _, program := range []string{"bufsim ", "go run ./cmd/bufsim "} {
+			if args, found := strings.CutPrefix(line, program); found && !strings.HasSuffix(strings.TrimSpace(args), ",") {
+				commands = append(commands, strings.Fields(args))
+			}
+		}
+	}
+	return commands
+}
+
+// briefly makes the commands that simulate take a moment instead of a minute.
+var briefly = strings.Fields("--set run.repeats=1 --set run.min_transactions=300 --set run.max_steps=20000 " +
+	"--set postgres.shared_buffers=16MB --set postgres.bgwriter_delay=10ms")
+
+func TestTheDocumentedCommandsRun(t *testing.T) {
+	model := experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
+	readme, tutorial := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/tutorial.md")
+	if len(readme) == 0 || len(tutorial) != 5 {
+		t.Fatalf("the README has %d commands and the tutorial %d, not five", len(readme), len(tutorial))
+	}
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("../../docs/tutorial")); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(folder)
+	for _, args := range slices.Concat(readme, tutorial) {
+		redirect := ""
+		if i := slices.Index(args, ">"); i >= 0 {
+			args, redirect = args[:i], args[i+1]
+		}
+		if slices.Contains([]string{"run", "calibrate", "explain"}, args[0]) {
+			args = slices.Concat(args, briefly)
+		}
+		got := invokeWith(t.Context(), model, args...)
+		if got.status != exitDone || got.stdout == "" {
+			t.Fatalf("bufsim %s: exit status %d\n%s", strings.Join(args, " "), got.status, got.stderr)
+		}
+		if redirect != "" {
+			if err := os.WriteFile(redirect, []byte(got.stdout), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
