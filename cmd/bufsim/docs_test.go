@@ -10,16 +10,18 @@ import (
 	"github.com/bufsim/bufsim/internal/simulation"
 )
 
-// documentedCommands returns the arguments of each line of a page that runs bufsim.
+// documentedCommands returns the arguments of each line in a page's code blocks that runs bufsim.
 func documentedCommands(t *testing.T, page string) (commands [][]string) {
 	text, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
 	}
+	inBlock := false
 	for line := range strings.Lines(string(text)) {
+		inBlock = inBlock != strings.HasPrefix(line, "```")
 		line, _, _ = strings.Cut(line, " #")
 		for _, program := range []string{"bufsim ", "go run ./cmd/bufsim "} {
-			if args, found := strings.CutPrefix(line, program); found && !strings.HasSuffix(strings.TrimSpace(args), ",") {
+			if args, found := strings.CutPrefix(line, program); found && inBlock {
 				commands = append(commands, strings.Fields(args))
 			}
 		}

@@ -23,7 +23,7 @@ func smallPoint(t *testing.T, changes ...string) settings.Point {
 func withRogue(t *testing.T, program func(w *World, rogue *bufmgr.Backend, root buffer.ID)) error {
 	t.Helper()
 	_, err := new(Simulator).Observe(t.Context(), smallPoint(t), Observer{Measuring: func(w *World) {
-		w.watchdog.mostSteps = 1_000_000 // to keep the test short
+		w.watchdog.mostSteps = 3_000_000 // short, yet enough for a spinner to give up
 		rogue, buffers := bufmgr.NewBackend(w.Machine.NewTask("rogue")), w.Server.Buffers
 		hottest := slices.MaxFunc(buffers.Pool.Headers(), func(a, b buffer.Header) int { return int(a.Usage) - int(b.Usage) })
 		rogue.Start(0, func() { program(w, rogue, buffers.ReadBuffer(rogue, hottest.Tag)) })

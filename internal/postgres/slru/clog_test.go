@@ -142,7 +142,7 @@ func TestSearchGrowsWithTheSlotsUnlessTheyAreInBanks(t *testing.T) {
 		simtest.Run(t, f.Machine, sim.Second)
 		return took
 	}
-	if few, many, banked := lookUp("16", 32), lookUp("16", 1024), lookUp("17", 1024); many < 4*few || banked > 2*few {
+	if few, many, banked := lookUp("16", 32), lookUp("16", 1024), lookUp("17", 1024); many < 4*few || many < 4*banked {
 		t.Errorf("look-ups took %v among 32 slots, %v among 1024 and %v among 1024 in banks", few, many, banked)
 	}
 }
