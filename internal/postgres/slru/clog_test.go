@@ -127,7 +127,8 @@ func TestBackendsThatMissTogetherShareOneRead(t *testing.T) {
 
 func TestSearchGrowsWithTheSlotsUnlessTheyAreInBanks(t *testing.T) {
 	lookUp := func(release string, slots int64) sim.Time {
-		f := newFixture(t, Xid(slots*xactsPerPage), release, fmt.Sprint("postgres.transaction_buffers=", slots))
+		// More slots also miss the TLB more often, which is not searching.
+		f := newFixture(t, Xid(slots*xactsPerPage), release, fmt.Sprint("postgres.transaction_buffers=", slots), "machine.tlb_miss=0ns")
 		for page := range Xid(slots) {
 			f.Status(f.untimed, page*xactsPerPage+1)
 		}
@@ -142,7 +143,7 @@ func TestSearchGrowsWithTheSlotsUnlessTheyAreInBanks(t *testing.T) {
 		simtest.Run(t, f.Machine, sim.Second)
 		return took
 	}
-	if few, many, banked := lookUp("16", 32), lookUp("16", 1024), lookUp("17", 1024); many < 4*few || many < 4*banked {
+	if few, many, banked := lookUp("16", 32), lookUp("16", 1024), lookUp("17", 1024); many < 4*few || banked > 2*few {
 		t.Errorf("look-ups took %v among 32 slots, %v among 1024 and %v among 1024 in banks", few, many, banked)
 	}
 }
