@@ -93,9 +93,17 @@ func newGhostQueue(e *Env, capacity int) ghostQueue {
 	return ghostQueue{newGhosts(e, 1, capacity+1), capacity}
 }
 
-// take forgets a page, and reports whether it was remembered.
-func (q ghostQueue) take(b *Backend, page buffer.Tag) bool {
-	return q.ghosts.forget(b, page) == remembered
+// admit puts a newly loaded buffer on the main list if its page was remembered,
+// and else on the entry list. Only pages evicted from the entry list are remembered.
+func (q ghostQueue) admit(b *Backend, resident *lists, entry, main list, id buffer.ID, old, page buffer.Tag) {
+	to := entry
+	if q.ghosts.forget(b, page) == remembered {
+		to = main
+	}
+	if old != buffer.NoTag && resident.of(id) == entry {
+		q.add(b, old)
+	}
+	resident.move(b, id, to)
 }
 
 func (q ghostQueue) add(b *Backend, page buffer.Tag) {

@@ -100,12 +100,5 @@ func (p *s3FIFO) Loaded(b *Backend, id buffer.ID, old, page buffer.Tag) {
 	p.hits.clear(b, id)
 	p.Lock(b)
 	defer p.Unlock(b)
-	to := smallQueue
-	if p.ghosts.take(b, page) {
-		to = mainQueue
-	}
-	if old != buffer.NoTag && p.queues.of(id) == smallQueue {
-		p.ghosts.add(b, old)
-	}
-	p.queues.move(b, id, to)
+	p.ghosts.admit(b, p.queues, smallQueue, mainQueue, id, old, page)
 }

@@ -53,12 +53,5 @@ func (p *twoQ) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 func (p *twoQ) Loaded(b *Backend, id buffer.ID, old, page buffer.Tag) {
 	p.Lock(b)
 	defer p.Unlock(b)
-	to := a1in
-	if p.a1out.take(b, page) {
-		to = am
-	}
-	if old != buffer.NoTag && p.resident.of(id) == a1in {
-		p.a1out.add(b, old)
-	}
-	p.resident.move(b, id, to)
+	p.a1out.admit(b, p.resident, a1in, am, id, old, page)
 }

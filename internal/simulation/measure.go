@@ -186,8 +186,8 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 func (w *World) runDuration() (batches []batch) {
 	const windows = 12
 	run, server := w.Point.Run, w.Server
-	start, steps := server.Now(), run.MaxSteps/int64(run.Repeats)/windows
 	budget := run.MaxSteps / int64(run.Repeats)
+	start, steps := server.Now(), budget/windows
 	for i := range sim.Time(windows) {
 		end := start + run.Duration*(i+1)/windows
 		if server.Checkpointer != nil {

@@ -142,12 +142,12 @@ func (t *tally) halfInterval(means []float64, transient bool) float64 {
 		return between
 	}
 	var within float64 // the variance of a repeat's mean, as its batches estimate it
-	var all []float64
+	degrees := 0
 	for _, batches := range t.repeats {
 		within += exact.Variance(rates(batches)) / float64(len(batches)*len(t.repeats))
-		all = append(all, rates(batches)...)
+		degrees += len(batches) - 1
 	}
-	pooled := exact.StudentT95(len(all)-len(means)) * math.Sqrt(max(within, exact.Variance(means))/float64(len(means)))
+	pooled := exact.StudentT95(degrees) * math.Sqrt(max(within, exact.Variance(means))/float64(len(means)))
 	const clearly = 6 // about the 1% point of the F distribution for three repeats of eight batches
 	if exact.Variance(means) > clearly*within {
 		return max(between, pooled)

@@ -129,12 +129,6 @@ func (p *Pool) Header(t *cpu.Task, id ID) *Header {
 	return &p.headers[id]
 }
 
-// Read is Header for a task that must fetch the header's cache line.
-func (p *Pool) Read(t *cpu.Task, id ID) *Header {
-	p.Lines.Touch(t, int(id), cache.Load)
-	return p.Header(t, id)
-}
-
 // Lock is LockBufHdr.
 func (p *Pool) Lock(t *cpu.Task, id ID) *Header {
 	if p.locks == nil {

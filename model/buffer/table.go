@@ -87,7 +87,7 @@ func (m *Table) readMasks(t *cpu.Task) {
 	}
 }
 
-// search charges for reaching a tag's place: its bucket, and the mean of one other element or page table entry.
+// search charges for reaching a tag's place: its bucket, and about one more line on the way.
 func (m *Table) search(t *cpu.Task, tag Tag) (hot bool) {
 	t.Compute(searchWork)
 	recent := &m.recent[tag.Hash()>>20]

@@ -3,28 +3,28 @@ package storage
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/bufsim/bufsim/model/buffer"
 )
 
-// A page's number is its relation's above its block's. The buffer manager passes
-// a buffer.Tag as one, so the two layouts must agree.
-const (
-	blockBits    = 40
-	relationBits = 24
-)
+// A page's number is its buffer.Tag, which has this many bits for the relation.
+const relationBits = 24
 
 // XactRelation is the relation number that stands for pg_xact. Keep the
 // others small: they index an array.
 const XactRelation = 1<<relationBits - 1
 
 // Page returns the number of a relation's block.
-func Page(relation int, block int64) uint64 { return uint64(relation)<<blockBits | uint64(block) }
+func Page(relation int, block int64) uint64 { return uint64(buffer.TagOf(relation, block)) }
 
-func blockOf(page uint64) int64 { return int64(page & (1<<blockBits - 1)) }
+func relationOf(page uint64) int { return buffer.Tag(page).Relation() }
+
+func blockOf(page uint64) int64 { return buffer.Tag(page).Block() }
 
 // files is indexed by relation number plus one, which wraps pg_xact round to 0.
 type files []file
 
-func fileIndex(page uint64) int { return int((page>>blockBits + 1) & XactRelation) }
+func fileIndex(page uint64) int { return (relationOf(page) + 1) & XactRelation }
 
 func pageIn(index int, block int64) uint64 { return Page((index-1)&XactRelation, block) }
 

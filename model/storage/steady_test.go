@@ -33,7 +33,7 @@ func (p *clockPool) transaction() [2]uint64 {
 	return [2]uint64{Page(1, block/6), Page(0, block)}
 }
 
-func (p *clockPool) bufferOf(page uint64) *int32 { return &p.buffer[page>>blockBits][blockOf(page)] }
+func (p *clockPool) bufferOf(page uint64) *int32 { return &p.buffer[relationOf(page)][blockOf(page)] }
 
 // run returns the disk reads of some transactions.
 func (p *clockPool) run(f *fixture, transactions int) int64 {

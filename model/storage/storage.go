@@ -74,7 +74,7 @@ func newWaits(machine *cpu.Machine, prefix string) waits {
 }
 
 func (s *Storage) waitsFor(page uint64) *waits {
-	if page>>blockBits == XactRelation {
+	if relationOf(page) == XactRelation {
 		return &s.xactWaits
 	}
 	return &s.dataWaits
