@@ -54,12 +54,11 @@ func defineCheck(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		host := experiment.HostMemory()
-		needed, err := env.model.MemoryNeeded(scenario.Points, host)
+		budget, err := env.budget(scenario.Name, scenario.Points, *jobs)
 		if err != nil {
-			return badInput(fmt.Errorf("%s: %w", scenario.Name, err))
+			return err
 		}
-		found := checked{scenario.Name, topologies(scenario), len(scenario.Points), int64(needed), experiment.JobsThatFit(*jobs, needed, host)}
+		found := checked{scenario.Name, topologies(scenario), len(scenario.Points), int64(budget.Largest), budget.Jobs}
 		switch {
 		case *format == report.JSON:
 			return report.WriteJSON(env.stdout, found)
@@ -72,7 +71,7 @@ func defineCheck(flags *pflag.FlagSet) action {
 		}
 		table.Rows = append(table.Rows,
 			[]string{"points", describeGrid(scenario)},
-			[]string{"memory", experiment.Size(needed) + " for the largest point"},
+			[]string{"memory", experiment.Size(budget.Largest) + " for the largest point"},
 			[]string{"jobs", strconv.Itoa(found.Jobs)})
 		return table.Write(env.stdout, *format)
 	}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/bufsim/bufsim/internal/experiment"
-	"github.com/bufsim/bufsim/internal/simulation"
 )
 
 // documentedCommands returns the arguments of each line in a page's code blocks that runs bufsim.
@@ -34,7 +33,7 @@ var briefly = strings.Fields("--set run.repeats=1 --set run.min_transactions=300
 	"--set postgres.shared_buffers=16MB --set postgres.bgwriter_delay=10ms")
 
 func TestTheDocumentedCommandsRun(t *testing.T) {
-	model := experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
+	model := experiment.NewModel()
 	readme, tutorial := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/tutorial.md")
 	if len(readme) == 0 || len(tutorial) != 5 {
 		t.Fatalf("the README has %d commands and the tutorial %d, not five", len(readme), len(tutorial))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -41,10 +40,9 @@ func defineExplain(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		host := experiment.HostMemory()
-		needed, err := env.model.MemoryNeeded(points, host)
+		budget, err := env.budget(scenario.Name, points, *work.jobs)
 		if err != nil {
-			return badInput(fmt.Errorf("%s: %w", scenario.Name, err))
+			return err
 		}
 		files := explain.FileNames(points)
 		folder, err := experiment.OpenFolder(cmp.Or(*out, filepath.Join("results", report.FileName(scenario.Name), "explain")), files...)
@@ -53,7 +51,7 @@ func defineExplain(flags *pflag.FlagSet) action {
 		}
 		defer folder.Close()
 
-		options := explain.Options{Jobs: experiment.JobsThatFit(*work.jobs, needed, host), WhatIfs: int(*whatIfs)}
+		options := explain.Options{Jobs: budget.Jobs, WhatIfs: int(*whatIfs)}
 		if !*work.quiet {
 			options.Progress = env.progressBar
 		}

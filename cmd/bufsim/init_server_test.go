@@ -13,13 +13,12 @@ import (
 	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/pgserver"
 	"github.com/bufsim/bufsim/internal/results"
-	"github.com/bufsim/bufsim/internal/simulation"
 )
 
 func TestScenarioFromARealServerHasItsHitRatio(t *testing.T) {
 	files, realRatio := benchmarkRealServer(t)
 	t.Chdir(t.TempDir())
-	model := experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
+	model := experiment.NewModel()
 	outputOf := func(args ...string) string {
 		got := invokeWith(t.Context(), model, args...)
 		got.expect(t, exitDone)

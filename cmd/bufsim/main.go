@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bufsim/bufsim/internal/experiment"
-	"github.com/bufsim/bufsim/internal/simulation"
 )
 
 // commands returns the sub-commands, in the order of the help.
@@ -71,11 +70,9 @@ func main() {
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// Otherwise Go lets finished points' garbage grow as large as the running ones.
-		debug.SetMemoryLimit(int64(experiment.HostMemory() / 8 * 7))
+		debug.SetMemoryLimit(int64(experiment.UsableMemory()))
 	}
-	simulator := new(simulation.Simulator)
-	model := experiment.Model{Measure: simulator.Measure, Memory: simulation.Memory}
-	os.Exit(bufsim(ctx, &environment{os.Stdout, os.Stderr, model}, os.Args[1:]))
+	os.Exit(bufsim(ctx, &environment{os.Stdout, os.Stderr, experiment.NewModel()}, os.Args[1:]))
 }
 
 // bufsim runs one command line and returns the exit status.

@@ -82,7 +82,7 @@ func defineReplay(flags *pflag.FlagSet) action {
 		}
 		note("reading %s as %s", report.Printable(args[0]), report.Printable(source.Description()))
 
-		found, err := replay.Run(ctx, source, cases, replay.Limits{Jobs: *jobs, Memory: experiment.HostMemory() / 8 * 7})
+		found, err := replay.Run(ctx, source, cases, replay.Limits{Jobs: *jobs, Memory: experiment.UsableMemory()})
 		if errors.As(err, new(replay.InputError)) {
 			return badInput(err)
 		} else if err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/soak"
 	"github.com/bufsim/bufsim/scenarios"
@@ -68,7 +67,7 @@ func (env *environment) soakScenario(ctx context.Context, args []string, work wo
 		return err
 	}
 	runner.Model.Measure = soak.Measure
-	found, err := runner.RunShard(ctx, scenario, experiment.Shard{})
+	found, err := runner.RunAll(ctx, scenario)
 	if err != nil {
 		return err
 	}

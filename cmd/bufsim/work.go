@@ -25,21 +25,29 @@ func workFlags(flags *pflag.FlagSet) workOptions {
 	return workOptions{jobsFlag(flags), quietFlag(flags)}
 }
 
-// runner returns what simulates a scenario, or refuses one that the host has no memory for.
-func (env *environment) runner(scenario *scenarios.Scenario, work workOptions) (experiment.Runner, error) {
-	host := experiment.HostMemory()
-	needed, err := env.model.MemoryNeeded(scenario.Points, host)
+// budget refuses points that the host has no memory for.
+func (env *environment) budget(scenario string, points []scenarios.Point, wantedJobs int) (experiment.Budget, error) {
+	budget, err := env.model.Budget(points, wantedJobs)
 	if err != nil {
-		return experiment.Runner{}, badInput(fmt.Errorf("%s: %w", scenario.Name, err))
+		return budget, badInput(fmt.Errorf("%s: %w", scenario, err))
 	}
+	return budget, nil
+}
+
+// runner returns what simulates a scenario, with as many jobs as memory allows.
+func (env *environment) runner(scenario *scenarios.Scenario, work workOptions) (experiment.Runner, error) {
 	wanted := min(*work.jobs, len(scenario.Points))
-	runner := experiment.Runner{Model: env.model, Jobs: experiment.JobsThatFit(wanted, needed, host)}
+	budget, err := env.budget(scenario.Name, scenario.Points, wanted)
+	if err != nil {
+		return experiment.Runner{}, err
+	}
+	runner := experiment.Runner{Model: env.model, Jobs: budget.Jobs}
 	if *work.quiet {
 		return runner, nil
 	}
 	if runner.Jobs < wanted {
 		env.note("running %s, not %d: a point needs up to %s, and this host has %s",
-			results.Count(runner.Jobs, "job"), wanted, experiment.Size(needed), experiment.Size(host))
+			results.Count(runner.Jobs, "job"), wanted, experiment.Size(budget.Largest), experiment.Size(experiment.HostMemory()))
 	}
 	runner.Progress = func(saved, total int) func() {
 		if saved > 0 {

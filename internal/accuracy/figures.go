@@ -80,7 +80,7 @@ func (p project) redo(ctx context.Context, s *scenarios.Scenario, rec record) er
 		return err
 	}
 	fmt.Fprintf(p.stderr, "%s: %s\n", s.Name, results.Count(len(s.Points), "point"))
-	r, err := experiment.Runner{Model: p.model, Jobs: jobs}.RunShard(ctx, s, experiment.Shard{})
+	r, err := experiment.Runner{Model: p.model, Jobs: jobs}.RunAll(ctx, s)
 	if err != nil {
 		return err
 	}

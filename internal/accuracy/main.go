@@ -13,7 +13,6 @@ import (
 	"runtime"
 
 	"github.com/bufsim/bufsim/internal/experiment"
-	"github.com/bufsim/bufsim/internal/simulation"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -35,16 +34,12 @@ type project struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := project{".", simulator(), os.Stdout, os.Stderr}.run(ctx, os.Args[1:])
+	err := project{".", experiment.NewModel(), os.Stdout, os.Stderr}.run(ctx, os.Args[1:])
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-}
-
-func simulator() experiment.Model {
-	return experiment.Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
 }
 
 func (p project) run(ctx context.Context, args []string) error {
@@ -77,7 +72,6 @@ func (p project) write(name string, data []byte) error {
 
 // jobs returns how many of points to simulate at once: one on each core, if memory allows.
 func (p project) jobs(points []scenarios.Point) (int, error) {
-	host := experiment.HostMemory()
-	needed, err := p.model.MemoryNeeded(points, host)
-	return experiment.JobsThatFit(runtime.GOMAXPROCS(0), needed, host), err
+	budget, err := p.model.Budget(points, runtime.GOMAXPROCS(0))
+	return budget.Jobs, err
 }

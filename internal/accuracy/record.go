@@ -101,7 +101,7 @@ func recordedPoints(r *results.Results) (points []recordedPoint) {
 // outline returns the results of s with every figure left at zero.
 func outline(ctx context.Context, s *scenarios.Scenario) (*results.Results, error) {
 	nothing := func(context.Context, settings.Point) (results.Figures, error) { return results.Figures{}, nil }
-	return experiment.Runner{Model: experiment.Model{Measure: nothing}}.RunShard(ctx, s, experiment.Shard{})
+	return experiment.Runner{Model: experiment.Model{Measure: nothing}}.RunAll(ctx, s)
 }
 
 // recall returns the results of s with the recorded figures in place of simulated ones.

@@ -34,7 +34,7 @@ func TestRedoingOneScenarioKeepsTheOthers(t *testing.T) {
 		if err := p.figures(t.Context(), []string{s.Name}); err != nil {
 			t.Fatal(err)
 		}
-		simulated = append(simulated, must(experiment.Runner{Model: p.model}.RunShard(t.Context(), s, experiment.Shard{}))(t))
+		simulated = append(simulated, must(experiment.Runner{Model: p.model}.RunAll(t.Context(), s))(t))
 	}
 	if got, want := must(os.ReadFile(p.path(scorecardFile)))(t), must(scorecardPage(report.Score(simulated)))(t); !slices.Equal(got, want) {
 		t.Errorf("the scorecard from the record is\n%s\nand that from the simulation\n%s", got, want)

@@ -15,7 +15,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 		return nil, err
 	}
 	r := &results.Results{
-		Format: results.FormatVersion, Unit: UnitOf(s.Points[0]),
+		Format: results.FormatVersion, Unit: string(s.Points[0].Workload.Unit),
 		Name:  strings.ToValidUTF8(s.Name, "?"), // a file's name may be any bytes
 		Title: strings.ToValidUTF8(s.Title, "?"), Description: s.Description, Source: s.Source,
 		Clients: s.Clients, Scenario: resolved, Points: make([]results.Point, len(positions)),
@@ -40,7 +40,7 @@ func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	if point.Where == nil {
 		point.Where = map[string]any{} // {} rather than null, for scripts
 	}
-	if unit := UnitOf(p); unit != usualUnit {
+	if unit := string(p.Workload.Unit); unit != usualUnit {
 		point.Unit = unit
 	}
 	if m := p.Measured; m != nil {
@@ -48,6 +48,3 @@ func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	}
 	return point
 }
-
-// UnitOf returns the unit of a point's throughput.
-func UnitOf(p scenarios.Point) string { return string(p.Workload.Unit) }

@@ -33,7 +33,7 @@ func recorder(order *[]string) Runner {
 
 func TestPointsThatShareAWarmStateRunTogetherLongestFirst(t *testing.T) {
 	var order []string
-	if _, err := recorder(&order).RunShard(t.Context(), sweep(t), Shard{}); err != nil {
+	if _, err := recorder(&order).RunAll(t.Context(), sweep(t)); err != nil {
 		t.Fatal(err)
 	}
 	if want := strings.Fields("10/16 10/4 10/1 20/16 20/4 20/1"); !slices.Equal(order, want) {
@@ -74,7 +74,7 @@ func TestAnotherProgramReusesNoPoint(t *testing.T) {
 		var order []string
 		runner := recorder(&order)
 		runner.Saved = savedPoints(t, dir, s)
-		if _, err := runner.RunShard(t.Context(), s, Shard{}); err != nil || len(order) != attempt.simulated {
+		if _, err := runner.RunAll(t.Context(), s); err != nil || len(order) != attempt.simulated {
 			t.Errorf("%+v: simulated %d points, with error %v", attempt, len(order), err)
 		}
 	}
@@ -87,7 +87,7 @@ func TestARunStopsWhenItCannotSave(t *testing.T) {
 	if err := os.Remove(runner.Saved.dir); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := runner.RunShard(t.Context(), s, Shard{}); err == nil || len(order) != 1 {
+	if _, err := runner.RunAll(t.Context(), s); err == nil || len(order) != 1 {
 		t.Errorf("simulated %d points, with error %v", len(order), err)
 	}
 }

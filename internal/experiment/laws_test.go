@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/bufsim/bufsim/internal/results"
-	"github.com/bufsim/bufsim/internal/simulation"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -49,7 +48,7 @@ func simulate(t *testing.T, name, text string, jobs int, o scenarios.Overrides) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	found, err := Runner{Model: Model{Measure: new(simulation.Simulator).Measure}, Jobs: jobs}.RunShard(t.Context(), s, Shard{})
+	found, err := Runner{Model: NewModel(), Jobs: jobs}.RunAll(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
 	}

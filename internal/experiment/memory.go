@@ -24,6 +24,13 @@ func HostMemory() settings.Bytes {
 	return min(total, cgroupLimit(os.DirFS("/")))
 }
 
+// UsableMemory returns the part of HostMemory that simulations may fill. The
+// rest is for the system, and for garbage not yet collected.
+func UsableMemory() settings.Bytes {
+	host := HostMemory()
+	return host - host/8
+}
+
 // cgroupLimit returns the tightest limit on this process's control group and its parents.
 func cgroupLimit(root fs.FS) settings.Bytes {
 	limit := settings.Bytes(math.MaxInt64)
@@ -45,24 +52,26 @@ func cgroupLimit(root fs.FS) settings.Bytes {
 	return limit
 }
 
-// MemoryNeeded returns what the largest of points needs, or an error if the host has less.
-func (m Model) MemoryNeeded(points []scenarios.Point, host settings.Bytes) (settings.Bytes, error) {
-	var most settings.Bytes
+// Budget says how many points the host has memory for.
+type Budget struct {
+	Largest settings.Bytes // what the largest point needs
+	Jobs    int            // how many of those that were wanted fit at once, at least one
+}
+
+// Budget fails if the host has too little memory for one of the points.
+func (m Model) Budget(points []scenarios.Point, wantedJobs int) (Budget, error) {
+	host := HostMemory()
+	var largest settings.Bytes
 	for _, p := range points {
 		needed := m.Memory(p.Point)
 		if needed > host {
-			return 0, fmt.Errorf("simulating %s with a pool of %s and %s needs %s of memory, and this host has %s; lower postgres.shared_buffers or the size of the data",
+			return Budget{}, fmt.Errorf("simulating %s with a pool of %s and %s needs %s of memory, and this host has %s; lower postgres.shared_buffers or the size of the data",
 				p.Variant, Size(p.Postgres.SharedBuffers.Bytes()), results.Count(p.Clients, "client"), Size(needed), Size(host))
 		}
-		most = max(most, needed)
+		largest = max(largest, needed)
 	}
-	return most, nil
-}
-
-// JobsThatFit returns how many of the wanted jobs the host has memory for, at least one.
-func JobsThatFit(wanted int, each, host settings.Bytes) int {
-	usable := host - host/8 // the rest is for the system and for garbage not yet collected
-	return int(max(1, min(settings.Bytes(wanted), usable/max(each, 1))))
+	fit := UsableMemory() / max(largest, 1)
+	return Budget{largest, int(max(1, min(settings.Bytes(wantedJobs), fit)))}, nil
 }
 
 // Size writes an amount of memory roughly, for a message.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/simulation"
 )
 
 // Model is the simulator, as far as an experiment needs to know it.
@@ -18,6 +19,11 @@ type Model struct {
 	Measure func(context.Context, settings.Point) (results.Figures, error)
 	// Memory returns what that needs on the host.
 	Memory func(settings.Point) settings.Bytes
+}
+
+// NewModel returns the real simulator. Points that it measures share their warm states.
+func NewModel() Model {
+	return Model{Measure: new(simulation.Simulator).Measure, Memory: simulation.Memory}
 }
 
 // measureSafely keeps one point's panic or NaN from costing a night's other points.

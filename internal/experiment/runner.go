@@ -23,6 +23,19 @@ type Runner struct {
 	Progress func(saved, total int) (advance func())
 }
 
+// RunAll is Run for every point of s.
+func (r Runner) RunAll(ctx context.Context, s *scenarios.Scenario) (*results.Results, error) {
+	return r.Run(ctx, s, allPositions(s.Points))
+}
+
+func allPositions(points []scenarios.Point) []int {
+	positions := make([]int, len(points))
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
+}
+
 // Run measures the points of s at the given indexes. A point that fails is in the
 // results with its error; Run itself fails when it is interrupted or cannot save a point.
 func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int) (*results.Results, error) {

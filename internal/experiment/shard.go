@@ -27,9 +27,8 @@ func ParseShard(text string) (Shard, error) {
 
 // RunShard is Run for a shard's points. It marks the results with what merging them needs.
 func (r Runner) RunShard(ctx context.Context, s *scenarios.Scenario, shard Shard) (*results.Results, error) {
-	positions := shard.positions(s.Points)
 	if shard.Of == 0 {
-		return r.Run(ctx, s, positions)
+		return r.RunAll(ctx, s)
 	}
 	scenario, err := scenarioFingerprint(s)
 	if err != nil {
@@ -39,6 +38,7 @@ func (r Runner) RunShard(ctx context.Context, s *scenarios.Scenario, shard Shard
 	if err != nil {
 		return nil, err
 	}
+	positions := shard.positions(s.Points)
 	found, err := r.Run(ctx, s, positions)
 	if err != nil {
 		return nil, err
@@ -50,13 +50,7 @@ func (r Runner) RunShard(ctx context.Context, s *scenarios.Scenario, shard Shard
 // positions returns the indexes of the shard's points, in order. Points are
 // dealt like cards, the most clients first, so that shards take equally long.
 func (s Shard) positions(points []scenarios.Point) []int {
-	deck := make([]int, len(points))
-	for i := range deck {
-		deck[i] = i
-	}
-	if s.Of == 0 {
-		return deck
-	}
+	deck := allPositions(points)
 	slices.SortStableFunc(deck, func(a, b int) int { return points[b].Clients - points[a].Clients })
 	hand := []int{}
 	for i := s.Index - 1; i < len(deck); i += s.Of {

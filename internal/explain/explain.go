@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/simulation"
@@ -54,7 +53,7 @@ func Choose(s *scenarios.Scenario) ([]scenarios.Point, error) {
 func Explain(ctx context.Context, s *scenarios.Scenario, points []scenarios.Point, o Options) (*Explanation, error) {
 	e := &Explanation{
 		Format: formatVersion, Name: strings.ToValidUTF8(s.Name, "?"), Title: strings.ToValidUTF8(s.Title, "?"),
-		Unit: experiment.UnitOf(points[0]), Where: map[string]any{}, Clients: points[0].Clients, Variants: make([]*Variant, len(points)),
+		Unit: string(points[0].Workload.Unit), Where: map[string]any{}, Clients: points[0].Clients, Variants: make([]*Variant, len(points)),
 	}
 	maps.Copy(e.Where, points[0].Where)
 	simulator := new(simulation.Simulator)

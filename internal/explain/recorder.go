@@ -3,7 +3,7 @@ package explain
 import (
 	"context"
 
-	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/simulation"
 	"github.com/bufsim/bufsim/scenarios"
 	"github.com/bufsim/bufsim/sim"
@@ -38,7 +38,7 @@ func observe(ctx context.Context, simulator *simulation.Simulator, p scenarios.P
 	v := &Variant{Name: p.Variant, Figures: figures, timeline: r.timeline}
 	clientTime := float64(r.elapsed) * float64(p.Clients)
 	v.CycleUS = fraction(clientTime, r.transactions) / float64(sim.Microsecond)
-	if experiment.UnitOf(p) == "tps" {
+	if p.Workload.Unit == settings.TPS {
 		// A run with a duration times only windows of it, in which its slow stretches weigh more.
 		v.CycleUS = 1e6 * fraction(float64(p.Clients), figures.Throughput)
 	}
