@@ -97,11 +97,7 @@ func (v *Variant) whatIfSection(unit string) report.Section {
 	for _, w := range v.WhatIfs {
 		outcome := []string{"failed", "", "", ""}
 		if w.Change != nil {
-			change := "~"
-			if w.Change.Resolved() {
-				change = report.Gain(w.Change.Ratio)
-			}
-			outcome = []string{report.Figure(w.Throughput), change, gainInterval(w.Change), w.LimitedBy}
+			outcome = []string{report.Number(w.Throughput), report.ChangeOrLevel(*w.Change), gainInterval(w.Change), w.LimitedBy}
 		}
 		table.Rows = append(table.Rows, append([]string{w.Bottleneck, report.Percent(w.Share), report.Percent(w.Behind)}, outcome...))
 	}
@@ -119,7 +115,7 @@ func (v *Variant) lockSection() report.Section {
 	return report.Section{Heading: "locks; counts for each transaction, times for each acquisition", Table: table}
 }
 
-// brief is report.Figure with at most four decimals.
+// brief is report.Number with at most four decimals.
 func brief(v float64) string {
 	switch {
 	case v > 0 && v < 0.0001:
@@ -127,7 +123,7 @@ func brief(v float64) string {
 	case v > 0 && v < 0.01:
 		return fmt.Sprintf("%.4f", v)
 	}
-	return report.Figure(v)
+	return report.Number(v)
 }
 
 func (v *Variant) chainSection() report.Section {

@@ -25,7 +25,7 @@ func (e *Explanation) verdict() (paragraphs []string) {
 		paragraphs = append(paragraphs, sentences(e.changeSentence(), e.moveSentence(), e.otherMoveSentence()))
 	}
 	for _, v := range e.Variants {
-		opening := fmt.Sprintf("%s does %s %s.", v.Name, report.Figure(v.Throughput), e.Unit)
+		opening := fmt.Sprintf("%s does %s %s.", v.Name, report.Number(v.Throughput), e.Unit)
 		paragraphs = append(paragraphs, sentences(opening, v.waitSentence(), v.chainSentence(), v.lineSentence(), v.gainSentence(), v.decoySentence()))
 	}
 	return paragraphs

@@ -41,10 +41,10 @@ type plotter func(p *results.Point) (plots.Point, bool)
 
 func (v *View) absoluteChart(m metric) plots.Figure {
 	simulated := func(p *results.Point) (plots.Point, bool) {
-		at := plots.Point{Y: m.value(p), Hint: Figure(m.value(p)) + m.axis.Suffix + " " + m.axis.Label}
+		at := plots.Point{Y: m.value(p), Hint: Number(m.value(p)) + m.axis.Suffix + " " + m.axis.Label}
 		if m.name == Throughput {
 			at.Low, at.High = p.CI95[0], p.CI95[1]
-			at.Hint = fmt.Sprintf("%s %s +/- %s\nlimited by %s", Figure(p.Throughput), cmp.Or(p.Unit, v.Unit), intervalCell(p), limitCell(p))
+			at.Hint = fmt.Sprintf("%s %s +/- %s\nlimited by %s", Number(p.Throughput), cmp.Or(p.Unit, v.Unit), intervalCell(p), limitCell(p))
 		}
 		return at, true
 	}

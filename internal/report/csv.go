@@ -2,8 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -51,7 +49,7 @@ func csvTable(r *results.Results) Table {
 	addIf(done, "latency_ms.p50", func(p *results.Point) any { return p.LatencyMS.P50 })
 	addIf(done, "latency_ms.p90", func(p *results.Point) any { return p.LatencyMS.P90 })
 	addIf(done, "latency_ms.p99", func(p *results.Point) any { return p.LatencyMS.P99 })
-	addIf(done, "hit_ratio", func(p *results.Point) any { return hitRatio(p.Figures) })
+	addIf(done, "hit_ratio", func(p *results.Point) any { return HitRatio(p.Figures) })
 	addIf(done, "freelist_share", func(p *results.Point) any { return p.FreelistShare })
 	addIf(done, "transactions", func(p *results.Point) any { return p.Transactions })
 	addIf(done, "steps", func(p *results.Point) any { return p.Steps })
@@ -64,41 +62,4 @@ func csvTable(r *results.Results) Table {
 		addIf(done, "time."+event, func(p *results.Point) any { return p.Time[event] })
 	}
 	return t
-}
-
-func perTxnCounts(r *results.Results) []string {
-	return keysOf(r, func(f *results.Figures) map[string]float64 { return f.PerTxn })
-}
-
-func waitEvents(r *results.Results) []string {
-	return keysOf(r, func(f *results.Figures) map[string]float64 { return f.Time })
-}
-
-func relationNames(r *results.Results) []string {
-	return keysOf(r, func(f *results.Figures) map[string]results.Relation { return f.Relations })
-}
-
-// keysOf returns the keys that one of the maps of any point has, sorted.
-func keysOf[Value any](r *results.Results, mapOf func(*results.Figures) map[string]Value) []string {
-	all := map[string]Value{}
-	for _, p := range r.Points {
-		if !p.Failed() {
-			maps.Copy(all, mapOf(p.Figures))
-		}
-	}
-	return slices.Sorted(maps.Keys(all))
-}
-
-// hitRatio is over all relations. The order of the sum is fixed, for equal bytes.
-func hitRatio(f *results.Figures) float64 {
-	var hits, accesses float64
-	for _, name := range slices.Sorted(maps.Keys(f.Relations)) {
-		relation := f.Relations[name]
-		hits += float64(relation.AccessesPerTxn * relation.HitRatio)
-		accesses += relation.AccessesPerTxn
-	}
-	if accesses == 0 {
-		return 0
-	}
-	return hits / accesses
 }

@@ -3,11 +3,31 @@ package report
 import (
 	"fmt"
 	"io"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 )
+
+// Section is a part of a printed document. Its text may be anything; each format escapes it.
+type Section struct {
+	Level      int // of the heading, from 0 for the title
+	Heading    string
+	Paragraphs []string
+	Table      Table // left out if it has no rows
+}
+
+// WriteSections prints a document as Text or Markdown.
+func WriteSections(w io.Writer, format Format, sections []Section) error {
+	d := document{format: format}
+	for _, s := range sections {
+		d.heading(s.Level, s.Heading)
+		for _, text := range s.Paragraphs {
+			d.paragraph(text)
+		}
+		if len(s.Table.Rows) > 0 {
+			d.table(s.Table)
+		}
+	}
+	return d.write(w)
+}
 
 // document collects headings, paragraphs and tables as Text or Markdown.
 type document struct {
@@ -79,39 +99,3 @@ func fill(start, text string, indent int) string {
 	}
 	return strings.Join(append(lines, line), "\n")
 }
-
-// withoutEmptyColumns drops the columns in which none of the tables has
-// anything to say. The tables must have the same columns.
-func withoutEmptyColumns(tables ...Table) []Table {
-	for column := len(tables[0].Columns) - 1; column >= 0; column-- {
-		used := slices.ContainsFunc(tables, func(t Table) bool {
-			return slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != "" })
-		})
-		for i := 0; i < len(tables) && !used; i++ {
-			t := &tables[i]
-			t.Columns = slices.Concat(t.Columns[:column], t.Columns[column+1:])
-			for r, row := range t.Rows {
-				t.Rows[r] = slices.Delete(row, column, column+1)
-			}
-		}
-	}
-	return tables
-}
-
-// Figure writes v with at least three significant digits and no exponent.
-func Figure(v float64) string {
-	decimals := 0
-	for size := math.Abs(v); size > 0 && size < 100 && decimals < 6; size *= 10 {
-		decimals++
-	}
-	return strconv.FormatFloat(v, 'f', decimals, 64)
-}
-
-// inFull writes v so that it reads back the same.
-func inFull(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
-
-// Percent writes a share of 0.05 as 5.0%.
-func Percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-// Gain writes a ratio of 1.05 as +5.0%.
-func Gain(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }

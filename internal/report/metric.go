@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func metrics(r *results.Results) []metric {
 		{"p50", latency("median latency"), func(p *results.Point) float64 { return p.LatencyMS.P50 }},
 		{"p90", latency("90th percentile latency"), func(p *results.Point) float64 { return p.LatencyMS.P90 }},
 		{"p99", latency("99th percentile latency"), func(p *results.Point) float64 { return p.LatencyMS.P99 }},
-		{"hit_ratio", share("hit ratio"), func(p *results.Point) float64 { return 100 * hitRatio(p.Figures) }},
+		{"hit_ratio", share("hit ratio"), func(p *results.Point) float64 { return 100 * HitRatio(p.Figures) }},
 		{"freelist_share", share("victims from the freelist"), func(p *results.Point) float64 { return 100 * p.FreelistShare }},
 	}
 	for _, count := range perTxnCounts(r) {
@@ -85,4 +86,41 @@ func units(r *results.Results) string {
 		}
 	}
 	return strings.Join(all, " or ")
+}
+
+func perTxnCounts(r *results.Results) []string {
+	return keysOf(r, func(f *results.Figures) map[string]float64 { return f.PerTxn })
+}
+
+func waitEvents(r *results.Results) []string {
+	return keysOf(r, func(f *results.Figures) map[string]float64 { return f.Time })
+}
+
+func relationNames(r *results.Results) []string {
+	return keysOf(r, func(f *results.Figures) map[string]results.Relation { return f.Relations })
+}
+
+// keysOf returns the keys that one of the maps of any point has, sorted.
+func keysOf[Value any](r *results.Results, mapOf func(*results.Figures) map[string]Value) []string {
+	all := map[string]Value{}
+	for _, p := range r.Points {
+		if !p.Failed() {
+			maps.Copy(all, mapOf(p.Figures))
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// HitRatio is over all relations. The order of the sum is fixed, for equal bytes.
+func HitRatio(f *results.Figures) float64 {
+	var hits, accesses float64
+	for _, name := range slices.Sorted(maps.Keys(f.Relations)) {
+		relation := f.Relations[name]
+		hits += float64(relation.AccessesPerTxn * relation.HitRatio)
+		accesses += relation.AccessesPerTxn
+	}
+	if accesses == 0 {
+		return 0
+	}
+	return hits / accesses
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/bufsim/bufsim/internal/results"
 )
@@ -67,9 +66,9 @@ func (v *View) tables() []Table {
 
 func throughputCell(p *results.Point) string {
 	if p.Unit != "" {
-		return Figure(p.Throughput) + " " + p.Unit
+		return Number(p.Throughput) + " " + p.Unit
 	}
-	return Figure(p.Throughput)
+	return Number(p.Throughput)
 }
 
 func intervalCell(p *results.Point) string {
@@ -84,13 +83,11 @@ func intervalCell(p *results.Point) string {
 }
 
 func changeCell(base, p *results.Point) string {
-	switch change := results.Compare(base, p); {
-	case change == nil || base == p:
+	change := results.Compare(base, p)
+	if change == nil || base == p {
 		return ""
-	case change.Resolved():
-		return Gain(change.Ratio)
 	}
-	return noChange
+	return ChangeOrLevel(*change)
 }
 
 func limitCell(p *results.Point) string {
@@ -111,7 +108,7 @@ func measuredCell(p *results.Point) string {
 	if p.Measured == nil {
 		return ""
 	}
-	return Figure(p.Measured.Throughput)
+	return Number(p.Measured.Throughput)
 }
 
 func errorCell(p *results.Point) string {
@@ -168,35 +165,4 @@ func (v *View) notes() [][2]string {
 	add(v.anyPoint(func(p *results.Point) bool { return p.FreelistShare > 0 }), "freelist", "share of victims that came from the freelist")
 	add(v.anyPoint(isMeasured) && v.Source != "", "measured", v.Source)
 	return notes
-}
-
-// Warnings returns what a reader of r should know, each thing once.
-func Warnings(r *results.Results) []string {
-	var messages []string
-	points := map[string][]*results.Point{}
-	for i := range r.Points {
-		p := &r.Points[i]
-		if p.Failed() {
-			continue
-		}
-		own := p.Warnings
-		if !p.Converged && len(own) == 0 {
-			own = []string{"did not settle; raise run.max_steps, or ask for less with run.precision"}
-		}
-		for _, message := range own {
-			if points[message] == nil {
-				messages = append(messages, message)
-			}
-			points[message] = append(points[message], p)
-		}
-	}
-	warnings := slices.Clone(messages)
-	for i, message := range messages {
-		where := r.Label(points[message][0])
-		if others := len(points[message]) - 1; others > 0 {
-			where += " and " + results.Count(others, "more point")
-		}
-		warnings[i] = Printable(where + ": " + message)
-	}
-	return warnings
 }

@@ -1,5 +1,3 @@
-// Package report turns results into tables, charts and a web page. It reads
-// results alone, never the simulator.
 package report
 
 import (
@@ -96,4 +94,22 @@ func (t Table) render(format Format) string {
 		}
 	}
 	return text.String()
+}
+
+// withoutEmptyColumns drops the columns in which none of the tables has
+// anything to say. The tables must have the same columns.
+func withoutEmptyColumns(tables ...Table) []Table {
+	for column := len(tables[0].Columns) - 1; column >= 0; column-- {
+		used := slices.ContainsFunc(tables, func(t Table) bool {
+			return slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != "" })
+		})
+		for i := 0; i < len(tables) && !used; i++ {
+			t := &tables[i]
+			t.Columns = slices.Concat(t.Columns[:column], t.Columns[column+1:])
+			for r, row := range t.Rows {
+				t.Rows[r] = slices.Delete(row, column, column+1)
+			}
+		}
+	}
+	return tables
 }

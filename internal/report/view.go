@@ -1,3 +1,5 @@
+// Package report turns results into tables, charts and a web page. It reads
+// results alone, never the simulator.
 package report
 
 import (

@@ -34,7 +34,7 @@ func (s *Scorecard) Write(w io.Writer, format Format) error {
 	return d.write(w)
 }
 
-// placeColumns and placeCells begin both of an experiment's tables.
+// placeColumns and Place.cells begin both of an experiment's tables.
 func placeColumns(r *results.Results, rest ...Column) []Column {
 	var columns []Column
 	for _, key := range r.SweptKeys() {
@@ -43,7 +43,7 @@ func placeColumns(r *results.Results, rest ...Column) []Column {
 	return slices.Concat(columns, []Column{{"variant", false}, {"clients", true}}, rest)
 }
 
-func (p Place) placeCells(rest ...string) []string {
+func (p Place) cells(rest ...string) []string {
 	var cells []string
 	for _, key := range p.run.SweptKeys() {
 		cells = append(cells, results.Spell(p.Where[key]))
@@ -60,9 +60,9 @@ func (s *Scorecard) pointTable(r *results.Results) Table {
 		}
 		runs := ""
 		if len(p.Runs) > 1 {
-			runs = Figure(slices.Min(p.Runs)) + "-" + Figure(slices.Max(p.Runs))
+			runs = Number(slices.Min(p.Runs)) + "-" + Number(slices.Max(p.Runs))
 		}
-		t.Rows = append(t.Rows, p.placeCells(Figure(p.Measured), runs, Figure(p.Simulated), intervalCell(p.point), errorCell(p.point), role(p.Fitted)))
+		t.Rows = append(t.Rows, p.cells(Number(p.Measured), runs, Number(p.Simulated), intervalCell(p.point), errorCell(p.point), role(p.Fitted)))
 	}
 	return t
 }
@@ -80,7 +80,7 @@ func (s *Scorecard) changeTable(r *results.Results) Table {
 		if c.Fitted {
 			verdict += " (fitted)"
 		}
-		t.Rows = append(t.Rows, c.placeCells(Gain(c.Measured), simulated, verdict))
+		t.Rows = append(t.Rows, c.cells(Gain(c.Measured), simulated, verdict))
 	}
 	return t
 }
@@ -154,7 +154,7 @@ func (s *Scorecard) Chart() plots.Figure {
 			if p.Fitted {
 				into = &fitted
 			}
-			hint := fmt.Sprintf("%s\n%s\nmeasured %s, simulated %s (%s)", r.Name, r.Label(p.point), Figure(p.Measured), Figure(p.Simulated), errorCell(p.point))
+			hint := fmt.Sprintf("%s\n%s\nmeasured %s, simulated %s (%s)", r.Name, r.Label(p.point), Number(p.Measured), Number(p.Simulated), errorCell(p.point))
 			into.Points = append(into.Points, plots.Point{X: p.Measured, Y: p.Simulated, Doubtful: !p.Converged, Hint: hint})
 		}
 		panel.Series = append(panel.Series, predicted, fitted)
