@@ -3,7 +3,9 @@ package main
 import (
 	"io"
 	"os"
+	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -40,9 +42,10 @@ func TestNoDrift(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := must(scenarios.Load(name, scenarios.Overrides{}))(t)
-			committed := recordedPoints(must(rec.recall(t.Context(), s))(t))
+			must(rec.recall(t.Context(), s))(t) // which checks that the record has the same points in the same order
+			committed := rec[name]
 			for _, label := range labels {
-				i := slices.IndexFunc(committed, func(p recordedPoint) bool { return p.label == label })
+				i := indexOf(committed, label)
 				if i < 0 {
 					t.Fatalf("testdata/quick.toml names %q, which is not a point of the scenario", label)
 				}
@@ -58,16 +61,28 @@ func TestNoDrift(t *testing.T) {
 	}
 }
 
-func TestScorecardIsCurrent(t *testing.T) {
-	rec, bundled := committedRecord(t), must(bundledScenarios())(t)
-	for _, s := range bundled {
-		if isMeasured(s) || rec[s.Name] != nil {
-			if _, err := rec.recall(t.Context(), s); err != nil {
-				t.Error(err)
-			}
+func TestTheRecordHasEveryDocumentedPoint(t *testing.T) {
+	rec := committedRecord(t)
+	for _, s := range must(allScenarios())(t) {
+		if _, err := rec.recall(t.Context(), s); err != nil && isDocumented(s, rec) {
+			t.Error(err)
 		}
 	}
-	card := must(rec.score(t.Context(), bundled))(t)
+}
+
+func TestExcerptsAreCurrent(t *testing.T) {
+	rec, all := committedRecord(t), must(allScenarios())(t)
+	for _, e := range excerpts {
+		t.Run(path.Base(e.page), func(t *testing.T) {
+			page := must(checkout.pageWith(t.Context(), e, all, rec))(t)
+			checkCurrent(t, e.page, page, "figures "+strings.Join(e.scenarios(), " "))
+		})
+	}
+}
+
+func TestScorecardIsCurrent(t *testing.T) {
+	rec, all := committedRecord(t), must(allScenarios())(t)
+	card := must(rec.score(t.Context(), all))(t)
 	checkCurrent(t, scorecardFile, must(scorecardPage(card))(t), "figures")
 }
 

@@ -11,22 +11,14 @@ import (
 	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
-	"github.com/bufsim/bufsim/plots"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-const (
-	figuresFolder = "docs/figures/"
-	scorecardFile = "docs/scorecard.md"
+const figuresFolder = "docs/figures/"
 
-	scorecardIntroduction = "# Scorecard\n\n" +
-		"Every published figure against the simulated one, as `bufsim reproduce --format markdown` prints it.\n" +
-		"`" + command + " figures` writes this page and [its plot](figures/scorecard.png).\n\n"
-)
-
-// figures redoes the named scenarios, or else all that are measured or already in the record.
+// figures redoes the named scenarios, or else all that the documentation shows.
 func (p project) figures(ctx context.Context, names []string) error {
-	bundled, err := bundledScenarios()
+	all, err := allScenarios()
 	if err != nil {
 		return err
 	}
@@ -35,27 +27,29 @@ func (p project) figures(ctx context.Context, names []string) error {
 		return err
 	}
 	for _, name := range names {
-		if !slices.ContainsFunc(bundled, func(s *scenarios.Scenario) bool { return s.Name == name }) {
-			return fmt.Errorf("there is no bundled scenario %q; bufsim list names them", name)
+		if _, err := find(all, name); err != nil {
+			return err
 		}
 	}
 	// A scenario that is no longer bundled leaves the record.
 	maps.DeleteFunc(rec, func(name string, _ []recordedPoint) bool {
-		return !slices.ContainsFunc(bundled, func(s *scenarios.Scenario) bool { return s.Name == name })
+		_, err := find(all, name)
+		return err != nil
 	})
 	var failures []error
-	for _, s := range bundled {
-		if slices.Contains(names, s.Name) || len(names) == 0 && (isMeasured(s) || rec[s.Name] != nil) {
+	for _, s := range all {
+		if slices.Contains(names, s.Name) || len(names) == 0 && isDocumented(s, rec) {
 			failures = append(failures, p.redo(ctx, s, rec))
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
-	return errors.Join(append(failures, p.writeScorecard(ctx, bundled, rec))...)
+	return errors.Join(append(failures, p.writeScorecard(ctx, all, rec), p.writeExcerpts(ctx, all, rec))...)
 }
 
-func bundledScenarios() (all []*scenarios.Scenario, err error) {
+// allScenarios returns the bundled scenarios, and then the variations on them.
+func allScenarios() (all []*scenarios.Scenario, err error) {
 	for _, entry := range scenarios.Catalog() {
 		if entry.Kind != "scenario" {
 			continue
@@ -66,7 +60,27 @@ func bundledScenarios() (all []*scenarios.Scenario, err error) {
 		}
 		all = append(all, s)
 	}
+	for _, v := range variations {
+		s, err := scenarios.Load(v.scenario, scenarios.Overrides{Set: []string{v.set}})
+		if err != nil {
+			return nil, err
+		}
+		s.Name = v.name
+		all = append(all, s)
+	}
 	return all, nil
+}
+
+func find(all []*scenarios.Scenario, name string) (*scenarios.Scenario, error) {
+	i := slices.IndexFunc(all, func(s *scenarios.Scenario) bool { return s.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("there is no bundled scenario %q; bufsim list names them", name)
+	}
+	return all[i], nil
+}
+
+func isDocumented(s *scenarios.Scenario, rec record) bool {
+	return isMeasured(s) || isExcerpted(s.Name) || rec[s.Name] != nil
 }
 
 func isMeasured(s *scenarios.Scenario) bool {
@@ -91,6 +105,18 @@ func (p project) redo(ctx context.Context, s *scenarios.Scenario, rec record) er
 	for _, warning := range report.Warnings(r) {
 		fmt.Fprintf(p.stderr, "  warning: %s\n", warning)
 	}
+	rec[s.Name] = recordedPoints(r)
+	return errors.Join(p.writeRecord(rec), p.writeOwnFiles(r))
+}
+
+// writeOwnFiles writes an example's plot, or any other scenario's whole table and plot.
+func (p project) writeOwnFiles(r *results.Results) error {
+	if plot, isExample := examplePlots[r.Name]; isExample {
+		return p.drawExample(r, plot)
+	}
+	if slices.ContainsFunc(variations, func(v variation) bool { return v.name == r.Name }) {
+		return nil
+	}
 	view, err := report.NewView(r, "")
 	if err != nil {
 		return err
@@ -99,51 +125,5 @@ func (p project) redo(ctx context.Context, s *scenarios.Scenario, rec record) er
 	if err := view.Write(&table, report.Markdown); err != nil {
 		return err
 	}
-	rec[s.Name] = recordedPoints(r)
-	return errors.Join(p.writeRecord(rec), p.write(figuresFolder+s.Name+".md", table.Bytes()), p.draw(s.Name, view.ThroughputChart()))
-}
-
-func (p project) writeScorecard(ctx context.Context, bundled []*scenarios.Scenario, rec record) error {
-	card, err := rec.score(ctx, bundled)
-	if err != nil || len(card.Points) == 0 {
-		return err
-	}
-	page, err := scorecardPage(card)
-	if err != nil {
-		return err
-	}
-	return errors.Join(p.write(scorecardFile, page), p.draw("scorecard", card.Chart()))
-}
-
-// score scores those of the scenarios that are both measured and recorded.
-func (rec record) score(ctx context.Context, all []*scenarios.Scenario) (*report.Scorecard, error) {
-	var found []*results.Results
-	for _, s := range all {
-		if !isMeasured(s) || rec[s.Name] == nil {
-			continue
-		}
-		r, err := rec.recall(ctx, s)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, r)
-	}
-	return report.Score(found), nil
-}
-
-func scorecardPage(card *report.Scorecard) ([]byte, error) {
-	page := bytes.NewBufferString(scorecardIntroduction)
-	err := card.Write(page, report.Markdown)
-	return page.Bytes(), err
-}
-
-func (p project) draw(name string, figure plots.Figure) error {
-	image, err := figure.Render(plots.PNG)
-	if err != nil {
-		return err
-	}
-	if image, err = withPalette(image); err != nil {
-		return err
-	}
-	return p.write(figuresFolder+name+".png", image)
+	return errors.Join(p.write(figuresFolder+r.Name+".md", table.Bytes()), p.draw(figuresFolder+r.Name, view.ThroughputChart()))
 }

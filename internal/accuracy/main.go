@@ -1,5 +1,5 @@
-// Accuracy regenerates the parts of the documentation that say how far bufsim
-// can be trusted. It is for maintainers, and promises users nothing.
+// Accuracy regenerates the documentation's simulated tables and plots, and the pages
+// that say how far bufsim can be trusted. It is for maintainers, and promises users nothing.
 package main
 
 import (
@@ -20,7 +20,8 @@ const (
 	command = "go run ./internal/accuracy"
 	usage   = "usage: " + command + ` TASK
 
-  figures [SCENARIO...]        redo docs/figures and docs/scorecard.md, or only these scenarios
+  figures [SCENARIO...]        redo docs/figures, docs/scorecard.md, the plots and tables of docs/examples
+                               and the README's table, or only these scenarios' parts
   sensitivity [CONCLUSION...]  redo docs/figures/sensitivity.md, or only print these conclusions
   constants                    redo docs/constants.md`
 )

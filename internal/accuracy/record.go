@@ -21,15 +21,20 @@ import (
 
 const recordFile = figuresFolder + "points.csv"
 
-// record holds the committed figures by scenario: all that the scorecard needs of each point.
+// record holds the committed figures by scenario: all that the scorecard and the excerpts need of each point.
 type record map[string][]recordedPoint
 
 type recordedPoint struct {
 	label string
 	*results.Figures
+	details map[quantity]string
 }
 
-var recordColumns = []string{"scenario", "point", "converged", "throughput", "ci95_low", "ci95_high", "repeats"}
+func indexOf(points []recordedPoint, label string) int {
+	return slices.IndexFunc(points, func(p recordedPoint) bool { return p.label == label })
+}
+
+var recordColumns = []string{"scenario", "point", "converged", "throughput", "ci95_low", "ci95_high", "repeats", "details"}
 
 // cells writes the figures in full, so that equal cells mean equal bits.
 func (p recordedPoint) cells() []string {
@@ -37,7 +42,13 @@ func (p recordedPoint) cells() []string {
 	for _, v := range slices.Concat([]float64{p.Throughput}, p.CI95[:], p.Repeats) {
 		numbers = append(numbers, strconv.FormatFloat(v, 'f', -1, 64))
 	}
-	return []string{p.label, strconv.FormatBool(p.Converged), numbers[0], numbers[1], numbers[2], strings.Join(numbers[3:], " ")}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(p.details)) {
+		pairs = append(pairs, string(name)+"="+p.details[name])
+	}
+	return []string{
+		p.label, strconv.FormatBool(p.Converged), numbers[0], numbers[1], numbers[2], strings.Join(numbers[3:], " "), strings.Join(pairs, " "),
+	}
 }
 
 func parseRecordedPoint(cells []string) (recordedPoint, error) {
@@ -48,7 +59,12 @@ func parseRecordedPoint(cells []string) (recordedPoint, error) {
 		numbers, err = append(numbers, v), errors.Join(err, numberErr)
 	}
 	figures := &results.Figures{Converged: converged, Throughput: numbers[0], CI95: [2]float64(numbers[1:3]), Repeats: numbers[3:]}
-	return recordedPoint{cells[0], figures}, err
+	point := recordedPoint{cells[0], figures, map[quantity]string{}}
+	for _, pair := range strings.Fields(cells[6]) {
+		name, text, _ := strings.Cut(pair, "=")
+		point.details[quantity(name)] = text
+	}
+	return point, err
 }
 
 // readRecord returns an empty record if there is no file yet.
@@ -93,7 +109,8 @@ func (p project) writeRecord(rec record) error {
 
 func recordedPoints(r *results.Results) (points []recordedPoint) {
 	for i := range r.Points {
-		points = append(points, recordedPoint{r.Label(&r.Points[i]), r.Points[i].Figures})
+		label, figures := r.Label(&r.Points[i]), r.Points[i].Figures
+		points = append(points, recordedPoint{label, figures, detailsShown(r.Name, label, figures)})
 	}
 	return points
 }

@@ -9,7 +9,21 @@ import (
 	"image/png"
 	"maps"
 	"slices"
+
+	"github.com/bufsim/bufsim/plots"
 )
+
+// draw writes a figure as a PNG that is small enough to commit.
+func (p project) draw(stem string, figure plots.Figure) error {
+	image, err := figure.Render(plots.PNG)
+	if err != nil {
+		return err
+	}
+	if image, err = withPalette(image); err != nil {
+		return err
+	}
+	return p.write(stem+".png", image)
+}
 
 // withPalette shrinks a PNG by keeping its 256 commonest colours. In a plot the others are only smoothed edges.
 func withPalette(file []byte) ([]byte, error) {
