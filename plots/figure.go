@@ -18,7 +18,7 @@ type Figure struct {
 type Axis struct {
 	Label    string
 	Log      bool
-	FromZero bool   // on a linear scale
+	FromZero bool   // a linear scale includes zero
 	Suffix   string // after each number, such as "%"
 	// Ticks replace the automatic ones. Labels that would overlap are dropped.
 	Ticks []Tick
@@ -38,10 +38,10 @@ type Panel struct {
 	Guides []Guide // straight lines to read the series against
 }
 
-// Guide is the line y = Slope*x + Intercept. Unless Slope is 0, both axes must be on the same kind of scale.
+// Guide is the line y = Slope*x. Unless Slope is 0, both axes must be on the same kind of scale.
 type Guide struct {
-	Slope, Intercept float64
-	Dashed           bool
+	Slope  float64
+	Dashed bool
 }
 
 // Series is a set of points that are drawn alike.

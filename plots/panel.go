@@ -99,7 +99,7 @@ func (pp panelPlotter) drawGuide(c draw.Canvas, guide Guide) {
 	var ends []vg.Point
 	for _, warped := range []float64{pp.x.low, pp.x.high} {
 		x := pp.x.unwarp(warped)
-		y := guide.Slope*x + guide.Intercept
+		y := guide.Slope * x
 		if !pp.y.shows(y) {
 			return
 		}

@@ -56,7 +56,8 @@ func TestAwkwardNumbersAreDrawnOrLeftOut(t *testing.T) {
 		"close":       curve(Point{X: 1, Y: 1e15}, Point{X: math.Nextafter(1, 2), Y: 1e15 + 1}),
 	} {
 		svg := render(t, f, SVG)
-		if texts(t, svg); bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
+		texts(t, svg) // which checks that it is well-formed
+		if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
 			t.Errorf("%s:\n%s", name, svg)
 		}
 		if _, err := png.DecodeConfig(bytes.NewReader(render(t, f, PNG))); err != nil {
@@ -80,6 +81,18 @@ func TestALogAxisSpacesDoublingsEvenly(t *testing.T) {
 	x, _ := curve(Point{X: 1}, Point{X: 64}).scales()
 	if low, high := x.place(2)-x.place(1), x.place(64)-x.place(32); math.Abs(low-high) > 1e-12 || low < 0.1 {
 		t.Errorf("1 to 2 takes %v of the axis, 32 to 64 takes %v", low, high)
+	}
+}
+
+func TestAnAxisFromZeroStillShowsNegativeValues(t *testing.T) {
+	f := curve(Point{X: 1, Y: 5}, Point{X: 2, Y: 10})
+	f.Y.FromZero = true
+	if _, y := f.scales(); y.place(0) != 0 {
+		t.Errorf("zero is at %v of the axis", y.place(0))
+	}
+	f.Panels[0].Series[0].Points[0].Y = -5
+	if _, y := f.scales(); !y.contains(-5) {
+		t.Errorf("-5 is at %v of the axis", y.place(-5))
 	}
 }
 

@@ -22,7 +22,7 @@ func (f Figure) scales() (x, y scale) {
 	for _, panel := range f.Panels {
 		for _, guide := range panel.Guides {
 			if guide.Slope == 0 {
-				y.include(guide.Intercept)
+				y.include(0)
 			}
 		}
 		for _, series := range panel.Series {
@@ -79,14 +79,14 @@ func (s *scale) pad() {
 	}
 	fromZero := s.FromZero && !s.Log
 	if fromZero {
-		s.low, s.high = 0, max(s.high, 0)
+		s.low, s.high = min(s.low, 0), max(s.high, 0)
 	}
 	margin := (s.high - s.low) / 25
 	if size := max(math.Abs(s.high), 1); margin < size*1e-12 {
 		margin = max(size/10, 1)
 	}
 	s.high += margin
-	if !fromZero {
+	if !fromZero || s.low < 0 {
 		s.low -= margin
 	}
 }
