@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,7 +43,12 @@ func metrics(r *results.Results) []metric {
 		all = append(all, metric{count, axis, func(p *results.Point) float64 { return p.PerTxn[count] }})
 	}
 	for _, name := range relationNames(r) {
-		value := func(p *results.Point) float64 { return 100 * p.Relations[name].HitRatio }
+		value := func(p *results.Point) float64 {
+			if p.Relations[name].AccessesPerTxn == 0 {
+				return math.NaN() // which is not drawn
+			}
+			return 100 * p.Relations[name].HitRatio
+		}
 		all = append(all, metric{"hit_ratio." + name, share("hit ratio of " + name), value})
 	}
 	for _, event := range waitEvents(r) {

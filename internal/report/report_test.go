@@ -95,6 +95,22 @@ func TestALargeSweepGetsAFigureThatCanBeRead(t *testing.T) {
 	}
 }
 
+func TestARelationThatIsNeverReadHasNoHitRatio(t *testing.T) {
+	reads := func(relation string) *results.Figures {
+		return &results.Figures{Relations: map[string]results.Relation{relation: {AccessesPerTxn: 1, HitRatio: 0.5}}}
+	}
+	view, _ := NewView(&results.Results{Variants: []results.Variant{{Name: "a"}, {Name: "b"}}, Clients: []int{1}, Points: []results.Point{
+		{Variant: "a", Clients: 1, Figures: reads("orders")}, {Variant: "b", Clients: 1, Figures: reads("items")},
+	}}, "")
+	chart, err := view.Chart("hit_ratio.orders", false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if svg, _ := chart.Render(plots.SVG); !strings.Contains(string(svg), "a, 1 client") || strings.Contains(string(svg), "b, 1 client") {
+		t.Errorf("want a point for a alone, in:\n%s", svg)
+	}
+}
+
 // Whatever the reader accepts can be shown in every way.
 func FuzzView(f *testing.F) {
 	f.Add([]byte(storedResults(f)))

@@ -160,6 +160,7 @@ func (v *View) notes() [][2]string {
 		add(len(v.Variants) > 1, "change", "against "+v.Variants[0].Name+levelMeans)
 	} else if len(v.x.Values) > 0 {
 		add(true, "change", "against "+v.x.Key+" = "+results.Spell(v.x.Values[0])+levelMeans)
+		add(len(v.Variants) > 1, "vs "+v.Variants[0].Name, "the change against that variant, at the same "+v.x.Key)
 	}
 	add(true, "limited by", "what holds throughput back, and its share of the clients' time")
 	add(v.anyPoint(func(p *results.Point) bool { return p.FreelistShare > 0 }), "freelist", "share of victims that came from the freelist")
