@@ -67,7 +67,7 @@ func (env *environment) describeFit(outcome *fit.Outcome) {
 	}
 	r := outcome.Results
 	for i, p := range r.Points {
-		env.note("  %s: measured %.0f, simulated %.0f %s, error %+.1f%%",
-			report.Printable(r.Label(&r.Points[i])), p.Measured.Throughput, p.Throughput, r.Unit, 100*(p.Throughput/p.Measured.Throughput-1))
+		env.note("  %s: measured %.0f, simulated %.0f %s, error %s",
+			report.Printable(r.Label(&r.Points[i])), p.Measured.Throughput, p.Throughput, r.Unit, report.Gain(p.Throughput/p.Measured.Throughput))
 	}
 }

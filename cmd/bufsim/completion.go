@@ -142,12 +142,3 @@ func flagValues(flag *pflag.Flag, before []string, typed string) (words []string
 	}
 	return slices.Clone(flag.Annotations[choicesAnnotation])
 }
-
-func catalogNames(kind, prefix string) (names []string) {
-	for _, entry := range scenarios.Catalog() {
-		if entry.Kind == kind {
-			names = append(names, prefix+entry.Name)
-		}
-	}
-	return names
-}

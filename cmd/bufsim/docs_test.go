@@ -11,12 +11,8 @@ import (
 
 // documentedCommands returns the arguments of each line in a page's code blocks that runs bufsim.
 func documentedCommands(t *testing.T, page string) (commands [][]string) {
-	text, err := os.ReadFile(page)
-	if err != nil {
-		t.Fatal(err)
-	}
 	inBlock := false
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(readTestFile(t, page)) {
 		inBlock = inBlock != strings.HasPrefix(line, "```")
 		line, _, _ = strings.Cut(line, " #")
 		for _, program := range []string{"bufsim ", "go run ./cmd/bufsim "} {
@@ -56,9 +52,7 @@ func TestTheDocumentedCommandsRun(t *testing.T) {
 			t.Fatalf("bufsim %s: exit status %d\n%s", strings.Join(args, " "), got.status, got.stderr)
 		}
 		if redirect != "" {
-			if err := os.WriteFile(redirect, []byte(got.stdout), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			writeTestFile(t, redirect, got.stdout)
 		}
 	}
 }

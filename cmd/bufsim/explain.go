@@ -45,7 +45,7 @@ func defineExplain(flags *pflag.FlagSet) action {
 			return err
 		}
 		files := explain.FileNames(points)
-		folder, err := experiment.OpenFolder(cmp.Or(*out, filepath.Join("results", report.FileName(scenario.Name), "explain")), files...)
+		folder, err := experiment.OpenFolder(cmp.Or(*out, filepath.Join(defaultFolder(scenario.Name), "explain")), files...)
 		if err != nil {
 			return badInput(err)
 		}

@@ -34,9 +34,6 @@ func TestExplainAsksForOnePoint(t *testing.T) {
 		"designs-x86 --variant a --variant b --variant c": "two to compare",
 		"designs-x86 --format csv":                        "choose from table, markdown, json",
 	} {
-		got := invokeWith(t.Context(), formulaModel, strings.Fields("explain "+args)...)
-		if got.status != exitBadInput || !strings.Contains(got.stderr, want) {
-			t.Errorf("explain %s: status %d and %q, want %q", args, got.status, got.stderr, want)
-		}
+		expectRefusal(t, "explain "+args, want)
 	}
 }

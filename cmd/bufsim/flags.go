@@ -41,19 +41,6 @@ func overrideFlags(flags *pflag.FlagSet) *scenarios.Overrides {
 	return o
 }
 
-// loadScenario reads the scenario that is a command's only argument, and prints its warnings.
-func (env *environment) loadScenario(args []string, o *scenarios.Overrides) (*scenarios.Scenario, error) {
-	if len(args) != 1 {
-		return nil, badInput(fmt.Errorf("name one scenario, not %d: a file, or one of those in bufsim list", len(args)))
-	}
-	scenario, err := scenarios.Load(args[0], *o)
-	if err != nil {
-		return nil, badInput(err)
-	}
-	env.warn(scenario.Warnings...)
-	return scenario, nil
-}
-
 func formatFlag(flags *pflag.FlagSet) *report.Format {
 	return choiceFlag(flags, "format", "how to print the results", report.Text, report.Markdown, report.CSV, report.JSON)
 }

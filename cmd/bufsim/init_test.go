@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/bufsim/bufsim/scenarios"
@@ -34,10 +33,6 @@ func TestInitPrintsNoScenarioForBadInput(t *testing.T) {
 		{"--conf missing.conf --pgbench HEAD=missing.log", "open missing.log"},
 		{"--pgbench empty", "empty: found no pgbench results"},
 	} {
-		got := invokeWith(t.Context(), formulaModel, strings.Fields("init "+c.args)...)
-		got.expect(t, exitBadInput, c.want)
-		if got.stdout != "" {
-			t.Errorf("init %s printed:\n%s", c.args, got.stdout)
-		}
+		expectRefusal(t, "init "+c.args, c.want)
 	}
 }

@@ -58,3 +58,13 @@ func catalogEntries(kinds []string) ([]scenarios.Entry, error) {
 	}
 	return entries, nil
 }
+
+// catalogNames returns the names of what is bundled of one kind, each after prefix.
+func catalogNames(kind, prefix string) (names []string) {
+	for _, entry := range scenarios.Catalog() {
+		if entry.Kind == kind {
+			names = append(names, prefix+entry.Name)
+		}
+	}
+	return names
+}

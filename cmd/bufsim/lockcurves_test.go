@@ -6,22 +6,16 @@ import (
 	"testing"
 )
 
-func lockCurves(t *testing.T, args string) (status int, stdout, stderr string) {
-	var out, errs strings.Builder
-	status = bufsim(t.Context(), &environment{stdout: &out, stderr: &errs}, strings.Fields("lockcurves "+args))
-	return status, out.String(), errs.String()
-}
-
 func TestLockCurvesSimulatesTheMachineAsSet(t *testing.T) {
-	_, stdout, stderr := lockCurves(t, "nehalem-8 --set machine.atomic=100ns --format json")
+	got := invokeLine(t, "lockcurves nehalem-8 --set machine.atomic=100ns --format json")
 	var points []curvePoint
-	if err := json.Unmarshal([]byte(stdout), &points); err != nil {
-		t.Fatal(err, stderr)
+	if err := json.Unmarshal([]byte(got.stdout), &points); err != nil {
+		t.Fatal(err, got.stderr)
 	}
 	if p := points[0]; p.Threads != 1 || p.Simulated != 100 || !p.Miss || points[len(points)-1].Machine != "nehalem-8" {
 		t.Errorf("got %+v", points)
 	}
-	_, stdout, _ = lockCurves(t, "nehalem-8 --set machine.atomic=100ns")
+	stdout := invokeLine(t, "lockcurves nehalem-8 --set machine.atomic=100ns").stdout
 	if strings.Count(stdout, "MISS") != len(points) || !strings.Contains(stdout, "0 of 5 fitted points") {
 		t.Errorf("the table does not show every point as a miss:\n%s", stdout)
 	}
@@ -33,8 +27,6 @@ func TestLockCurvesRefusesBadInput(t *testing.T) {
 		"--set machine.handof=1":          "did you mean handoff",
 		"--set machine.handoff=[0.1,0.2]": "cannot sweep",
 	} {
-		if status, stdout, stderr := lockCurves(t, args); status != exitBadInput || stdout != "" || !strings.Contains(stderr, want) {
-			t.Errorf("%s: exit status %d and %q, want %q", args, status, stderr, want)
-		}
+		expectRefusal(t, "lockcurves "+args, want)
 	}
 }

@@ -1,6 +1,6 @@
 // Command bufsim simulates PostgreSQL's buffer manager on many-core machines.
 //
-// A sub-command is one file here and one line in the table in commands.
+// A sub-command is a file of its name here, and a line in commands.
 package main
 
 import (
@@ -50,12 +50,6 @@ type command struct {
 
 // action does a command's work. It marks the user's mistakes with badInput.
 type action func(ctx context.Context, env *environment, args []string) error
-
-// environment is what a command reaches outside itself; tests supply their own.
-type environment struct {
-	stdout, stderr io.Writer
-	model          experiment.Model
-}
 
 // Exit statuses.
 const (
@@ -136,10 +130,4 @@ func badInput(err error) error {
 		return nil
 	}
 	return inputError{err}
-}
-
-func (env *environment) warn(warnings ...string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(env.stderr, "warning:", warning)
-	}
 }

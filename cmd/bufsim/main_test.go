@@ -2,117 +2,14 @@ package main
 
 import (
 	"context"
-	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
-	"github.com/bufsim/bufsim/sim"
 )
-
-var updateGolden = flag.Bool("update", false, "rewrite the golden files")
-
-const patchScenario = "testdata/patch.toml"
-
-// formula stands in for the simulator, so that these tests are quick and
-// outlive changes to the model. The spinlock costs more with each client.
-func formula(_ context.Context, p settings.Point) (results.Figures, error) {
-	work := float64(p.Workload.CPUPerTransaction/sim.Nanosecond) + float64(10*p.Workload.Scale)
-	spin := float64(100 * (p.Clients - 1))
-	if p.Postgres.ClockHand == settings.HandSpinlock {
-		spin = float64(spin * 8)
-	}
-	tps := float64(int(1e9 * float64(min(p.Clients, p.Machine.Threads())) / (work + spin)))
-	latency, noise := float64(1000*p.Clients)/tps, float64(int(tps/100))
-	f := results.Figures{
-		Throughput: tps, CI95: [2]float64{tps - noise, tps + noise}, Repeats: []float64{tps - noise, tps, tps + noise},
-		Converged: p.Clients < 64 || p.Workload.Scale < 1000,
-		LatencyMS: results.Latency{Mean: latency, P50: latency, P90: 2 * latency, P99: 4 * latency},
-		Time:      map[string]float64{"CPU": work / (work + spin), "Spin:BufferStrategy": spin / (work + spin)},
-		LimitedBy: "CPU", PerTxn: map[string]float64{"buffer_allocs": 0.5}, Transactions: 20000 + p.Run.Seed, Steps: 3000000,
-		Relations: map[string]results.Relation{"pgbench_accounts": {AccessesPerTxn: 1, HitRatio: 0.5}},
-	}
-	if spin > work/2 {
-		f.LimitedBy = "Spin:BufferStrategy"
-	}
-	if p.Postgres.ClockHand == settings.HandAtomic {
-		f.FreelistShare = 0.25
-	}
-	return f, nil
-}
-
-var formulaModel = experiment.Model{Measure: formula, Memory: func(settings.Point) settings.Bytes { return 100 * settings.MB }}
-
-// invocation is the outcome of a command line.
-type invocation struct {
-	status         int
-	stdout, stderr string
-}
-
-func invokeWith(ctx context.Context, model experiment.Model, args ...string) invocation {
-	var stdout, stderr strings.Builder
-	status := bufsim(ctx, &environment{stdout: &stdout, stderr: &stderr, model: model}, args)
-	return invocation{status, stdout.String(), stderr.String()}
-}
-
-// mustInvoke runs a command line on the formula, and requires it to succeed.
-func mustInvoke(t *testing.T, args ...string) invocation {
-	t.Helper()
-	got := invokeWith(t.Context(), formulaModel, args...)
-	got.expect(t, exitDone)
-	return got
-}
-
-func (got invocation) expect(t *testing.T, status int, inStderr ...string) {
-	t.Helper()
-	if got.status != status {
-		t.Fatalf("exit status %d, want %d; standard error:\n%s", got.status, status, got.stderr)
-	}
-	expectIn(t, got.stderr, inStderr...)
-}
-
-func expectIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func expectGolden(t *testing.T, name, got string) {
-	t.Helper()
-	path := filepath.Join("testdata", name)
-	if *updateGolden {
-		writeTestFile(t, path, got)
-	}
-	if diff := cmp.Diff(readTestFile(t, path), got); diff != "" {
-		t.Errorf("%s differs (-want +got); if that is meant, run go test -update:\n%s", path, diff)
-	}
-}
-
-func readTestFile(t *testing.T, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func writeTestFile(t *testing.T, path, text string) string {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 	overview := mustInvoke(t, "--help").stdout
@@ -179,19 +76,4 @@ func TestCheckListAndShow(t *testing.T) {
 	}
 	shown := writeTestFile(t, filepath.Join(t.TempDir(), "patch.toml"), mustInvoke(t, "show", patchScenario).stdout)
 	expectGolden(t, "run.csv", mustInvoke(t, "run", shown, "--format", "csv", "--out", t.TempDir()).stdout)
-}
-
-func TestCompletion(t *testing.T) {
-	for line, want := range map[string]string{
-		"bufsim rep":                                  "reproduce\n",
-		"bufsim run designs-x":                        "designs-x86\n",
-		"bufsim run --sha":                            "--shard\n",
-		"bufsim run --format m":                       "markdown\n",
-		"bufsim run --set postgres.shared_b":          "postgres.shared_buffers=\n",
-		"bufsim run --set machine.preset=power8":      "machine.preset=power8-24\n",
-		"bufsim run " + patchScenario + " --variant ": "HEAD\npatch\n",
-		"": "run\n",
-	} {
-		expectIn(t, mustInvoke(t, "completion", "--line", line).stdout, want)
-	}
 }

@@ -37,11 +37,13 @@ func xFlag(flags *pflag.FlagSet) *string {
 	return flags.String("x", "", "lay tables and plots out along this swept `key` (default clients, unless there is only one count)")
 }
 
+func defaultFolder(name string) string { return filepath.Join("results", report.FileName(name)) }
+
 // open locks the output folder. By default each shard has its own, so that they can run side by side.
 func (o outputOptions) open(scenario string, shard experiment.Shard) (*experiment.Folder, error) {
 	path := *o.out
 	if path == "" {
-		path = filepath.Join("results", report.FileName(scenario))
+		path = defaultFolder(scenario)
 		if shard.Of > 0 {
 			path = filepath.Join(path, fmt.Sprintf("shard-%d-of-%d", shard.Index, shard.Of))
 		}
@@ -113,14 +115,4 @@ func writeReport(folder *experiment.Folder, view *report.View) error {
 		return err
 	}
 	return folder.Write(reportFile, page)
-}
-
-// warnAbout prints the points' warnings, up to a screenful.
-func (env *environment) warnAbout(r *results.Results) {
-	const most = 20
-	warnings := report.Warnings(r)
-	if len(warnings) > most {
-		warnings = append(warnings[:most], fmt.Sprintf("%d more are in the results", len(warnings)-most))
-	}
-	env.warn(warnings...)
 }

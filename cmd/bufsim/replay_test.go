@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"strings"
 	"testing"
 
@@ -10,11 +9,10 @@ import (
 	"github.com/bufsim/bufsim/internal/replay"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/simtest"
-	"github.com/bufsim/bufsim/internal/simulation"
 )
 
-// inTraceFolder returns a function that runs a command line in a folder with a few files.
-func inTraceFolder(t *testing.T) func(line string) (status int, stdout, stderr string) {
+// enterTraceFolder changes to a folder with a few files.
+func enterTraceFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		"belady.txt": "1\n2\n3\n4\n1\n2\n5\n1\n2\n3\n4\n5\n", // FIFO misses more with four buffers than with three
@@ -22,42 +20,35 @@ func inTraceFolder(t *testing.T) func(line string) (status int, stdout, stderr s
 		"mixed.txt":  "1\n2\n3 1 0 0\n",
 		"small.toml": "clients = 2\npostgres.shared_buffers = 200\nworkload.scale = 1\nrun = { repeats = 2, min_transactions = 4000 }",
 	} {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return func(line string) (int, string, string) {
-		var stdout, stderr strings.Builder
-		env := &environment{stdout: &stdout, stderr: &stderr, model: experiment.Model{Memory: simulation.Memory}}
-		return bufsim(t.Context(), env, strings.Fields(line)), stdout.String(), stderr.String()
+		writeTestFile(t, name, text)
 	}
 }
 
 func TestReplayPrintsEveryFormat(t *testing.T) {
-	command := inTraceFolder(t)
+	enterTraceFolder(t)
 	for format, want := range map[string]string{
 		"table":    "fifo           4        12      10      83.33%\n",
 		"markdown": "| optimal |       3 |       12 |      7 |     58.33% |\n",
 		"csv":      "policy,buffers,requests,misses,miss_ratio\nfifo,3,12,9,0.75\n",
 		"json":     `"policy": "optimal",` + "\n      \"buffers\": 4,\n      \"requests\": 12,\n      \"misses\": 6\n",
 	} {
-		status, stdout, stderr := command("replay belady.txt --policy FIFO,optimal --buffers 4,3 --format " + format)
-		if status != exitDone || !strings.Contains(stdout, want) || !strings.Contains(stderr, "as text") || !strings.Contains(stderr, "16 bytes a request") {
-			t.Errorf("%s: exit status %d, output\n%s%s", format, status, stdout, stderr)
-		}
+		got := invokeLine(t, "replay belady.txt --policy FIFO,optimal --buffers 4,3 --format "+format)
+		got.expect(t, exitDone, "as text", "16 bytes a request")
+		expectIn(t, got.stdout, want)
 	}
 }
 
 func TestReplayDrawsCurves(t *testing.T) {
-	status, stdout, stderr := inTraceFolder(t)("replay belady.txt --buffers 2,1MB --out curves --quiet --set postgres.policy_options.small_share=0.5")
-	svg, err := os.ReadFile("curves/miss-ratio.svg")
-	if status != exitDone || stderr != "" || err != nil || !strings.Contains(string(svg), "sieve, 128 buffers: 5 misses") {
-		t.Errorf("exit status %d, %v, output\n%s%s", status, err, stdout, stderr)
+	enterTraceFolder(t)
+	got := invokeLine(t, "replay belady.txt --buffers 2,1MB --out curves --quiet --set postgres.policy_options.small_share=0.5")
+	if got.status != exitDone || got.stderr != "" {
+		t.Fatalf("got %+v", got)
 	}
+	expectIn(t, readTestFile(t, "curves", "miss-ratio.svg"), "sieve, 128 buffers: 5 misses")
 }
 
 func TestReplayAndTraceRefuseBadInput(t *testing.T) {
-	command := inTraceFolder(t)
+	enterTraceFolder(t)
 	for line, want := range map[string]string{
 		"replay":                           "name one trace",
 		"replay absent.txt":                "absent.txt",
@@ -75,18 +66,17 @@ func TestReplayAndTraceRefuseBadInput(t *testing.T) {
 		"run small.toml --trace t.bin --clients 1,2":   "one point, not 2",
 		"run small.toml --trace absent/t.bin":          "absent/t.bin",
 	} {
-		if status, stdout, stderr := command(line); status != exitBadInput || stdout != "" || !strings.Contains(stderr, want) {
-			t.Errorf("%s: exit status %d, output %q, error %q", line, status, stdout, stderr)
-		}
+		expectRefusal(t, line, want)
 	}
 }
 
 func TestReplayOfARunsTraceHasItsMissRatio(t *testing.T) {
-	command := inTraceFolder(t)
+	enterTraceFolder(t)
 	decode := func(line string, into any) {
-		status, stdout, stderr := command(line + " --format json")
-		if status != exitDone || json.Unmarshal([]byte(stdout), into) != nil {
-			t.Fatalf("%s: exit status %d: %s", line, status, stderr)
+		got := invokeWith(t.Context(), experiment.NewModel(), strings.Fields(line+" --format json")...)
+		got.expect(t, exitDone)
+		if err := json.Unmarshal([]byte(got.stdout), into); err != nil {
+			t.Fatalf("%s: %v", line, err)
 		}
 	}
 	var run results.Results

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -31,7 +31,7 @@ const scorecardStem = "scorecard"
 
 func defineReproduce(flags *pflag.FlagSet) action {
 	overrides, work, format := overrideFlags(flags), workFlags(flags), formatFlag(flags)
-	out := flags.String("out", filepath.Join("results", "reproduce"), "`folder` for the scorecard, and each experiment's results and plot")
+	out := flags.String("out", defaultFolder("reproduce"), "`folder` for the scorecard, and each experiment's results and plot")
 	return func(ctx context.Context, env *environment, args []string) error {
 		if len(args) == 0 {
 			args = bundledMails()
@@ -82,16 +82,10 @@ func defineReproduce(flags *pflag.FlagSet) action {
 // bundledMails names the bundled scenarios that have measured figures. It keeps
 // any that does not load, so that the mistake is shown.
 func bundledMails() []string {
-	var names []string
-	for _, entry := range scenarios.Catalog() {
-		if entry.Kind != "scenario" {
-			continue
-		}
-		if s, err := scenarios.Load(entry.Name, scenarios.Overrides{}); err != nil || len(measuredPositions(s)) > 0 {
-			names = append(names, entry.Name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(catalogNames("scenario", ""), func(name string) bool {
+		s, err := scenarios.Load(name, scenarios.Overrides{})
+		return err == nil && len(measuredPositions(s)) == 0
+	})
 }
 
 func measuredPositions(s *scenarios.Scenario) []int {

@@ -74,7 +74,3 @@ func (env *environment) progressBar(label string, steps int) (advance func()) {
 		progressbar.OptionClearOnFinish())
 	return func() { _ = bar.Add(1) } // a bar that cannot be drawn is no reason to stop
 }
-
-func (env *environment) note(format string, args ...any) {
-	fmt.Fprintf(env.stderr, format+"\n", args...)
-}

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestReproduceScores(t *testing.T) {
+	out := t.TempDir()
+	model, begun := counted(nil)
+	got := invokeWith(t.Context(), model, "reproduce", patchScenario, "--out", out)
+	got.expect(t, exitDone)
+	expectGolden(t, "scorecard.txt", got.stdout)
+	expectGolden(t, "scorecard.csv", readTestFile(t, out, "scorecard.csv"))
+	expectGolden(t, "scorecard.json", readTestFile(t, out, "scorecard.json"))
+	expectIn(t, readTestFile(t, out, "scorecard.md"), "| HEAD ")
+	expectIn(t, readTestFile(t, out, "scorecard.svg"), "Simulated against measured")
+	expectIn(t, readTestFile(t, out, "patch.svg"), "measured")
+	if begun.Load() != 6 {
+		t.Errorf("simulated %d points, want the 6 that are measured", begun.Load())
+	}
+	if mails := bundledMails(); !slices.Contains(mails, "lockless-clock-2014") || slices.Contains(mails, "designs-x86") {
+		t.Errorf("the bundled mails are %v", mails)
+	}
+}
