@@ -56,3 +56,13 @@ func TestTheDocumentedCommandsRun(t *testing.T) {
 		}
 	}
 }
+
+func TestThePageOfCommandsListsEachOnce(t *testing.T) {
+	page := readTestFile(t, "../../docs/commands.md")
+	for _, c := range commands() {
+		row := "\n| `" + strings.TrimSpace(c.name+" "+strings.ReplaceAll(c.arguments, "|", `\|`)) + "` |"
+		if n := strings.Count(page, row); n != 1 {
+			t.Errorf("%d rows start with %q", n, row[1:])
+		}
+	}
+}

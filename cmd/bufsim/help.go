@@ -44,13 +44,13 @@ func printHelp(w io.Writer, args []string) error {
 }
 
 func findCommand(name string) (command, error) {
-	hint := "bufsim --help lists the commands"
+	hint, nearest := "bufsim --help lists the commands", 3 // edits; so many make another word
 	for _, c := range commands() {
 		if c.name == name {
 			return c, nil
 		}
-		if levenshtein.ComputeDistance(c.name, name) <= 2 {
-			hint = "did you mean " + c.name + "?"
+		if edits := levenshtein.ComputeDistance(c.name, name); edits < nearest {
+			hint, nearest = "did you mean "+c.name+"?", edits
 		}
 	}
 	return command{}, badInput(fmt.Errorf("unknown command %q (%s)", name, hint))

@@ -33,6 +33,7 @@ func TestMistakesAreNamedBeforeSimulating(t *testing.T) {
 	for line, message := range map[string]string{
 		"":                                "Usage:",
 		"rnu":                             "did you mean run?",
+		"lit":                             "did you mean list?",
 		"run":                             "name one scenario",
 		"run PATCH --jobs 0":              "1 or more",
 		"run PATCH --format xml":          "choose from table, markdown, csv, json",

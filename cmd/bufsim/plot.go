@@ -48,7 +48,7 @@ func definePlot(flags *pflag.FlagSet) action {
 		strings.Join(report.MetricNames(), ", ")+", hit_ratio.RELATION, time.EVENT, or a count such as buffer_allocs")
 	flags.BoolVar(&o.relative, "relative", false, "draw the change against the baseline")
 	flags.StringSliceVar(&o.formats, "format", nil, "`kinds` of file: svg, png, pdf, or html for the report (default svg,png)")
-	flags.StringVar(&o.out, "out", "", "`folder` for the files, or one file that ends in .svg, .png or .pdf (default beside the results)")
+	flags.StringVar(&o.out, "out", "", "`folder` for the files, or one file that ends in .svg, .png, .pdf or .html (default beside the results)")
 	x := xFlag(flags)
 	flags.StringArrayVar(&selection.Variants, "variant", nil, "draw only the variant with this `name`; repeatable")
 	flags.IntSliceVar(&selection.Clients, "clients", nil, "draw only these client `counts`, as 1,8,64")
@@ -124,17 +124,22 @@ func (o plotOptions) extension() string {
 
 // plan returns the files to draw and their folder, so that any mistake is found before one is written.
 func (o plotOptions) plan(view *report.View, beside string) (dir string, files []plannedFile, err error) {
+	if len(o.metrics) == 0 {
+		return "", nil, errors.New("--metric: name at least one")
+	}
 	extension := o.extension()
 	oneFile := extension != ""
 	if len(o.formats) == 0 && oneFile {
 		o.formats = []string{extension}
 	} else if len(o.formats) == 0 {
-		o.formats = plotFormats[:2]
+		o.formats = []string{string(plots.SVG), string(plots.PNG)}
 	}
 	for _, format := range o.formats {
-		if format = strings.ToLower(format); !slices.Contains(plotFormats, format) {
+		format = strings.ToLower(format)
+		if !slices.Contains(plotFormats, format) {
 			return "", nil, fmt.Errorf("--format cannot be %q; choose from %s", format, strings.Join(plotFormats, ", "))
-		} else if format == htmlFormat {
+		}
+		if format == htmlFormat {
 			files = append(files, plannedFile{reportFile, view.HTML})
 			continue
 		}
@@ -143,11 +148,12 @@ func (o plotOptions) plan(view *report.View, beside string) (dir string, files [
 			if err != nil {
 				return "", nil, err
 			}
+			stem := report.FileName(metric)
 			if o.relative {
-				metric += "-relative"
+				stem += "-relative"
 			}
 			render := func() ([]byte, error) { return chart.Render(plots.Format(format)) }
-			files = append(files, plannedFile{report.FileName(metric) + "." + format, render})
+			files = append(files, plannedFile{stem + "." + format, render})
 		}
 	}
 	if !oneFile {

@@ -27,3 +27,7 @@ func TestPlotDrawsAgain(t *testing.T) {
 		invokeWith(t.Context(), formulaModel, append([]string{"plot", run}, strings.Fields(flags)...)...).expect(t, exitBadInput, message)
 	}
 }
+
+func TestPlotRefusesToDrawNothing(t *testing.T) {
+	invokeWith(t.Context(), formulaModel, "plot", wholeRun(t), "--metric", "").expect(t, exitBadInput, "at least one")
+}

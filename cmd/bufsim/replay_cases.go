@@ -56,15 +56,18 @@ func (o replayOptions) designs() (designs []policies.Design, err error) {
 		return slices.DeleteFunc(policies.All(), func(d policies.Design) bool { return d.ReplayOnly }), nil
 	}
 	for _, name := range o.policies {
-		if name = strings.TrimSpace(name); strings.EqualFold(name, "all") {
-			return policies.All(), nil
+		named := policies.All()
+		if name = strings.TrimSpace(name); !strings.EqualFold(name, "all") {
+			design, err := scenarios.FindPolicy(name)
+			if err != nil {
+				return nil, fmt.Errorf("--policy: %w", err)
+			}
+			named = []policies.Design{design}
 		}
-		design, err := scenarios.FindPolicy(name)
-		if err != nil {
-			return nil, fmt.Errorf("--policy: %w", err)
-		}
-		if !slices.ContainsFunc(designs, func(d policies.Design) bool { return d.Name == design.Name }) {
-			designs = append(designs, design)
+		for _, design := range named {
+			if !slices.ContainsFunc(designs, func(d policies.Design) bool { return d.Name == design.Name }) {
+				designs = append(designs, design)
+			}
 		}
 	}
 	return designs, nil

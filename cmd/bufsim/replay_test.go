@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -50,20 +51,21 @@ func TestReplayDrawsCurves(t *testing.T) {
 func TestReplayAndTraceRefuseBadInput(t *testing.T) {
 	enterTraceFolder(t)
 	for line, want := range map[string]string{
-		"replay":                           "name one trace",
-		"replay absent.txt":                "absent.txt",
-		"replay broken.txt":                "broken.txt: line 3",
-		"replay mixed.txt":                 "mixed.txt: line 3",
-		"replay belady.txt --policy seive": "did you mean sieve?",
-		"replay belady.txt --buffers 0":    `"0" is no size`,
-		"replay belady.txt --buffers many": `"many" is no size`,
+		"replay":                               "name one trace",
+		"replay absent.txt":                    "absent.txt",
+		"replay broken.txt":                    "broken.txt: line 3",
+		"replay mixed.txt":                     "mixed.txt: line 3",
+		"replay belady.txt --policy seive":     "did you mean sieve?",
+		"replay belady.txt --policy all,seive": "did you mean sieve?",
+		"replay belady.txt --buffers 0":        `"0" is no size`,
+		"replay belady.txt --buffers many":     `"many" is no size`,
 
 		"replay belady.txt --set workload.scale=5":                       "a replay takes only",
 		"replay belady.txt --set postgres.policy_options.smal_share=0.2": "did you mean small_share?",
 		"replay belady.txt --set postgres.policy_options.small_share=2":  "from 0 to 1 for s3-fifo",
 
 		"run small.toml --set postgres.policy=optimal": "postgres.policy",
-		"run small.toml --trace t.bin --clients 1,2":   "one point, not 2",
+		"run small.toml --trace t.bin --shard 1/2":     "cannot go with --shard",
 		"run small.toml --trace absent/t.bin":          "absent/t.bin",
 	} {
 		expectRefusal(t, line, want)
@@ -89,4 +91,12 @@ func TestReplayOfARunsTraceHasItsMissRatio(t *testing.T) {
 	}
 	got := replayed.Points[0]
 	simtest.Near(t, "the miss ratio", float64(got.Misses)/float64(got.Requests), run.Points[0].PerTxn["buffer_allocs"]/accesses, 0.05)
+}
+
+func TestARefusedTraceLeavesNoFolder(t *testing.T) {
+	enterTraceFolder(t)
+	expectRefusal(t, "run small.toml --trace t.bin --clients 1,2", "one point, not 2")
+	if _, err := os.Stat("results"); err == nil {
+		t.Error("it made an output folder")
+	}
 }

@@ -51,6 +51,7 @@ func defineReproduce(flags *pflag.FlagSet) action {
 		for _, t := range trials {
 			r, err := t.run(ctx, folder)
 			if err != nil {
+				env.noteSavedPoints(folder)
 				return err
 			}
 			found = append(found, r)

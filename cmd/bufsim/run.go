@@ -41,6 +41,11 @@ func defineRun(flags *pflag.FlagSet) action {
 		if _, err := report.FindX(*output.x, sweptKeys(scenario)); err != nil {
 			return badInput(err)
 		}
+		if *tracePath != "" {
+			if err := checkTraceable(scenario, shard); err != nil {
+				return err
+			}
+		}
 		runner, err := env.runner(scenario, work)
 		if err != nil {
 			return err
@@ -50,18 +55,19 @@ func defineRun(flags *pflag.FlagSet) action {
 			return err
 		}
 		defer folder.Close()
-		saved, err := folder.SavedPoints(scenario)
-		if err != nil {
-			return err
+		if *tracePath == "" { // a saved point has no trace
+			runner.Saved, err = folder.SavedPoints(scenario)
+		} else {
+			err = tracePoint(&runner.Model, *tracePath)
 		}
-		if *tracePath == "" {
-			runner.Saved = saved // a saved point has no trace
-		} else if err := tracePoint(&runner.Model, scenario, shard, *tracePath); err != nil {
+		if err != nil {
 			return err
 		}
 		found, err := runner.RunShard(ctx, scenario, shard)
 		if err != nil {
-			env.note("\nthe finished points are saved in %s; the same command goes on from them", folder.Path)
+			if runner.Saved != nil {
+				env.noteSavedPoints(folder)
+			}
 			return err
 		}
 		if err := env.publish(found, folder, output, *work.quiet); err != nil {
@@ -70,7 +76,7 @@ func defineRun(flags *pflag.FlagSet) action {
 		if err := failures(found, repeatCommand(args[0], overrides, folder)); err != nil {
 			return err // the saved points stay, so that another attempt simulates only these
 		}
-		saved.Discard()
+		runner.Saved.Discard()
 		return nil
 	}
 }

@@ -15,14 +15,18 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-// tracePoint makes a model write the pages that a scenario's only point asks for.
-func tracePoint(model *experiment.Model, scenario *scenarios.Scenario, shard experiment.Shard, path string) error {
+func checkTraceable(scenario *scenarios.Scenario, shard experiment.Shard) error {
 	if shard.Of > 0 {
 		return badInput(errors.New("--trace records one point, so it cannot go with --shard"))
 	}
 	if len(scenario.Points) != 1 {
 		return badInput(fmt.Errorf("--trace records one point, not %d; choose it with --clients, --variant and --set", len(scenario.Points)))
 	}
+	return nil
+}
+
+// tracePoint makes a model write the pages that its only point asks for.
+func tracePoint(model *experiment.Model, path string) error {
 	writer, err := trace.Create(path)
 	if err != nil {
 		return badInput(err)

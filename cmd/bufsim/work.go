@@ -74,3 +74,8 @@ func (env *environment) progressBar(label string, steps int) (advance func()) {
 		progressbar.OptionClearOnFinish())
 	return func() { _ = bar.Add(1) } // a bar that cannot be drawn is no reason to stop
 }
+
+// noteSavedPoints starts a line of its own, as it follows a progress bar or ^C.
+func (env *environment) noteSavedPoints(folder *experiment.Folder) {
+	env.note("\nthe finished points are saved in %s; the same command goes on from them", folder.Path)
+}

@@ -55,8 +55,11 @@ func (s *SavedPoints) load(position int) *results.Figures {
 }
 
 // Discard removes the points, once the results are safely written. It removes
-// nothing else: a folder that holds any other file stays.
+// nothing else: a folder that holds any other file stays. s may be nil.
 func (s *SavedPoints) Discard() {
+	if s == nil {
+		return
+	}
 	for position := range s.points {
 		os.Remove(s.path(position))
 	}
