@@ -1,9 +1,6 @@
 package explain
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -28,26 +25,6 @@ func isServerWait(event string) bool {
 	return event != onCPU && event != runQueue && kindOf(event) != "Client"
 }
 
-// sortLargestFirst keeps equal items in their order.
-func sortLargestFirst[T any, Size cmp.Ordered](items []T, size func(T) Size) {
-	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(size(b), size(a)) })
-}
-
-// largestFirst returns a map's keys in the order of their values, and then of their names.
-func largestFirst[Size cmp.Ordered](sizes map[string]Size) []string {
-	keys := slices.Sorted(maps.Keys(sizes))
-	sortLargestFirst(keys, func(key string) Size { return sizes[key] })
-	return keys
-}
-
-// fraction is part over whole, or 0 if there is no whole.
-func fraction[Part, Whole ~int64 | ~float64](part Part, whole Whole) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return float64(part) / float64(whole)
-}
-
 // inServer returns the share of the clients' time that is not spent waiting for the client.
 func (v *Variant) inServer() (share float64) {
 	for _, event := range largestFirst(v.Time) {
@@ -57,3 +34,6 @@ func (v *Variant) inServer() (share float64) {
 	}
 	return share
 }
+
+// microseconds turns a share of the clients' time into time for each transaction.
+func (v *Variant) microseconds(share float64) float64 { return float64(share * v.CycleUS) }

@@ -2,11 +2,12 @@
 //
 // It simulates each variant once with a recorder attached (recorder.go), which
 // changes nothing, then again with each of the largest bottlenecks made free
-// (whatif.go), and puts the figures into words (verdict.go).
+// (whatif.go), and puts the figures into words (verdict.go, moved.go).
 package explain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,15 +35,15 @@ type Options struct {
 // Choose returns the points to explain: the first two variants, at the highest
 // client count. It fails if a swept key still has several values.
 func Choose(s *scenarios.Scenario) ([]scenarios.Point, error) {
-	var open []string
+	var open []error
 	for _, axis := range s.Sweep {
 		if len(axis.Values) > 1 {
-			open = append(open, fmt.Sprintf("%s: explain looks at one point, and %s has the values %v; choose one, as in --set '%s=%v'",
+			open = append(open, fmt.Errorf("%s: explain looks at one point, and %s has the values %v; choose one, as in --set '%s=%v'",
 				s.Name, axis.Key, axis.Values, axis.Key, axis.Values[len(axis.Values)-1]))
 		}
 	}
 	if len(open) > 0 {
-		return nil, fmt.Errorf("%s", strings.Join(open, "\n"))
+		return nil, errors.Join(open...)
 	}
 	clients := slices.Max(s.Clients)
 	points := slices.DeleteFunc(slices.Clone(s.Points), func(p scenarios.Point) bool { return p.Clients != clients })
@@ -112,22 +113,6 @@ func (o Options) run(ctx context.Context, stage string, jobs []job) error {
 func compare(before, after *results.Figures) *results.Change {
 	return results.Compare(&results.Point{Figures: before}, &results.Point{Figures: after})
 }
-
-// moves lists the wait events from the one that shrinks most to the one that
-// grows most. Shares would mislead: each grows when another wait goes.
-func moves(before, after *Variant) []Move {
-	events := maps.Clone(before.Time)
-	maps.Copy(events, after.Time)
-	var all []Move
-	for _, event := range slices.Sorted(maps.Keys(events)) {
-		all = append(all, Move{event, before.microseconds(before.Time[event]), after.microseconds(after.Time[event])})
-	}
-	sortLargestFirst(all, func(m Move) float64 { return -m.growth() })
-	return all
-}
-
-// microseconds turns a share of the clients' time into time for each transaction.
-func (v *Variant) microseconds(share float64) float64 { return float64(share * v.CycleUS) }
 
 // Warnings returns those of the variants' simulations, and the what-ifs that failed.
 func (e *Explanation) Warnings() (warnings []string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/bufsim/bufsim/internal/report"
+	"github.com/bufsim/bufsim/internal/simtest"
 	"github.com/bufsim/bufsim/internal/simulation"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -95,7 +96,7 @@ func TestEqualRunsGiveEqualBytes(t *testing.T) {
 	outputs := func(e *Explanation) []byte {
 		all := bytes.NewBufferString(printed(t, e, report.JSON) + printed(t, e, report.Text))
 		for _, v := range e.Variants {
-			if v.WriteProfile(all) != nil || v.WriteTimeline(all) != nil {
+			if v.writeProfile(all) != nil || v.writeTimeline(all) != nil {
 				t.Fatal("cannot write to a buffer")
 			}
 		}
@@ -122,33 +123,27 @@ func TestAGlobalLockIsNamedAndFreeingItGainsWhatPartitionsDo(t *testing.T) {
 }
 
 func TestTheFiguresAddUp(t *testing.T) {
-	near := func(what string, got, want float64) {
-		t.Helper()
-		if !(math.Abs(got-want) <= 0.02*math.Abs(want)) {
-			t.Errorf("%s: %v, want %v", what, got, want)
-		}
-	}
 	e := globalLock(t)
 	var moved, chained float64
 	for _, m := range e.Moved {
 		moved += m.growth()
 	}
 	one := e.Variants[0]
-	near("all moves", moved, e.Variants[1].CycleUS-one.CycleUS)
+	simtest.Near(t, "all moves", moved, e.Variants[1].CycleUS-one.CycleUS, 0.02)
 	for _, c := range one.Chains {
 		if c.Events[0] == "LWLock:BufMgrLock" {
 			chained += c.Share
 		}
 	}
-	near("the chains from BufMgrLock", chained, one.Time["LWLock:BufMgrLock"])
+	simtest.Near(t, "the chains from BufMgrLock", chained, one.Time["LWLock:BufMgrLock"], 0.02)
 	l := one.Locks[0]
-	near("the lock's use, from its holds", l.Exclusive*l.HoldUS/one.CycleUS*float64(e.Clients), l.Busy)
+	simtest.Near(t, "the lock's use, from its holds", l.Exclusive*l.HoldUS/one.CycleUS*float64(e.Clients), l.Busy, 0.02)
 }
 
 func TestProfileHasWaitsUnderPostgresFunctions(t *testing.T) {
 	one := globalLock(t).Variants[0]
 	var file bytes.Buffer
-	if err := one.WriteProfile(&file); err != nil {
+	if err := one.writeProfile(&file); err != nil {
 		t.Fatal(err)
 	}
 	p, err := profile.Parse(&file)
@@ -188,7 +183,7 @@ func TestTimelineShowsEachBackendAndItsHolders(t *testing.T) {
 	e := globalLock(t)
 	var file bytes.Buffer
 	var trace struct{ TraceEvents []traceEvent }
-	if err := e.Variants[0].WriteTimeline(&file); err != nil {
+	if err := e.Variants[0].writeTimeline(&file); err != nil {
 		t.Fatal(err)
 	}
 	if err := json.Unmarshal(file.Bytes(), &trace); err != nil {

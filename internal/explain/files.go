@@ -27,7 +27,7 @@ func FileNames(points []scenarios.Point) []string {
 func (e *Explanation) Save(folder *experiment.Folder, names []string) error {
 	writers := []func(io.Writer) error{func(w io.Writer) error { return e.Write(w, report.JSON) }}
 	for _, v := range e.Variants {
-		writers = append(writers, v.WriteProfile, v.WriteTimeline)
+		writers = append(writers, v.writeProfile, v.writeTimeline)
 	}
 	for i, write := range writers {
 		var content bytes.Buffer

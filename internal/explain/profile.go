@@ -74,10 +74,10 @@ func (s *stackSamples) shares(time map[string]float64) (all []stackShare) {
 	return all
 }
 
-// WriteProfile writes a pprof profile of the clients' simulated time. It is that
+// writeProfile writes a pprof profile of the clients' simulated time. It is that
 // of a million transactions, so a second in it is a microsecond for each, and
 // two variants' profiles can be subtracted.
-func (v *Variant) WriteProfile(w io.Writer) error {
+func (v *Variant) writeProfile(w io.Writer) error {
 	const nanosecondsPerMillionUS = 1e9
 	p := &profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "time", Unit: "nanoseconds"}},

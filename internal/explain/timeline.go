@@ -86,8 +86,8 @@ type traceEvent struct {
 	Args     map[string]any `json:"args,omitempty"`
 }
 
-// WriteTimeline writes a trace that Perfetto opens, with a track for each process.
-func (v *Variant) WriteTimeline(w io.Writer) error {
+// writeTimeline writes a trace that Perfetto opens, with a track for each process.
+func (v *Variant) writeTimeline(w io.Writer) error {
 	const server = 1
 	events := []traceEvent{{Phase: "M", Name: "process_name", Process: server, Args: map[string]any{"name": v.Name}}}
 	for i, t := range v.timeline.tracks {

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,81 +32,6 @@ func (e *Explanation) verdict() (paragraphs []string) {
 
 func sentences(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
-}
-
-func (e *Explanation) changeSentence() string {
-	before, after, c := e.Variants[0].Name, e.Variants[1].Name, e.Change
-	switch {
-	case !c.Resolved():
-		return fmt.Sprintf("%s and %s cannot be told apart: %s (%s).", after, before, report.Gain(c.Ratio), gainInterval(c))
-	case c.Ratio > 1:
-		return fmt.Sprintf("%s is faster than %s: %s (%s).", after, before, report.Gain(c.Ratio), gainInterval(c))
-	}
-	return fmt.Sprintf("%s is slower than %s: %s (%s).", after, before, report.Gain(c.Ratio), gainInterval(c))
-}
-
-// mainMoves returns the largest of the server's waits that all but vanishes, the
-// one of the others that shrinks most, and the one that grows most. Each may be nil.
-// A removed wait counts however small it was: it is what the patch set out to do.
-func (e *Explanation) mainMoves() (removed, cut, grown *Move) {
-	if e.Moved == nil {
-		return nil, nil, nil
-	}
-	const gone = 0.05 // of what it was
-	before, after := e.Variants[0], e.Variants[1]
-	much := notable / 3 * min(before.microseconds(before.inServer()), after.microseconds(after.inServer()))
-	for i := range e.Moved {
-		switch m := &e.Moved[i]; {
-		case !isServerWait(m.Event):
-		case m.AfterUS < gone*m.BeforeUS && (m.BeforeUS >= much || before.takes(m.Event) && !after.takes(m.Event)):
-			removed = cmp.Or(removed, m)
-		case m.growth() <= -much:
-			cut = cmp.Or(cut, m)
-		case m.growth() >= much:
-			grown = m
-		}
-	}
-	return removed, cut, grown
-}
-
-// takes reports whether an event is a wait for a lock that the variant's transactions take.
-func (v *Variant) takes(event string) bool {
-	const hardlyEver = 0.01 // acquisitions for each transaction
-	return slices.ContainsFunc(v.Locks, func(l Lock) bool { return l.Name == event && l.Shared+l.Exclusive > hardlyEver })
-}
-
-func (e *Explanation) moveSentence() string {
-	removed, cut, grown := e.mainMoves()
-	var savings []string
-	if removed != nil {
-		savings = append(savings, fmt.Sprintf("removes %s (%s µs)", removed.Event, brief(removed.BeforeUS)))
-	}
-	if cut != nil {
-		savings = append(savings, fmt.Sprintf("cuts %s %s", cut.Event, amounts(cut)))
-	}
-	if savings == nil {
-		savings = []string{"cuts no wait by much"}
-	}
-	cost := "no wait grows by much"
-	if grown != nil {
-		cost = grown.Event + " grows " + amounts(grown)
-	}
-	return fmt.Sprintf("In each transaction, %s %s; %s.", e.Variants[1].Name, list(savings, "and"), cost)
-}
-
-// otherMoveSentence keeps a small change in a wait from taking the credit for a larger one in work or in the run queue.
-func (e *Explanation) otherMoveSentence() string {
-	size := func(m Move) float64 { return max(m.growth(), -m.growth()) }
-	moved := slices.DeleteFunc(slices.Clone(e.Moved), func(m Move) bool { return kindOf(m.Event) == "Client" })
-	sortLargestFirst(moved, size)
-	if len(moved) == 0 || isServerWait(moved[0].Event) || !e.Change.Resolved() {
-		return ""
-	}
-	return fmt.Sprintf("What moves most is %s, %s.", moved[0].Event, amounts(&moved[0]))
-}
-
-func amounts(m *Move) string {
-	return fmt.Sprintf("from %s to %s µs", brief(m.BeforeUS), brief(m.AfterUS))
 }
 
 // largestWait returns the server's largest wait, or "" if none is notable.
@@ -173,8 +97,8 @@ func (l Line) subject() string {
 	return l.Items[0].Name
 }
 
-// measured returns the what-ifs that have a result, the largest gain first.
-func (v *Variant) measured() []WhatIf {
+// finishedWhatIfs returns those that have a result, the largest gain first.
+func (v *Variant) finishedWhatIfs() []WhatIf {
 	done := slices.DeleteFunc(slices.Clone(v.WhatIfs), func(w WhatIf) bool { return w.Change == nil })
 	sortLargestFirst(done, func(w WhatIf) float64 { return w.Change.Ratio })
 	return done
@@ -183,7 +107,7 @@ func (v *Variant) measured() []WhatIf {
 func (w WhatIf) gains() bool { return w.Change.CI95[0] > 1 && w.Change.Ratio >= worthwhile }
 
 func (v *Variant) gainSentence() string {
-	done := v.measured()
+	done := v.finishedWhatIfs()
 	var gains, names []string
 	for _, w := range done {
 		if names = append(names, w.Bottleneck); w.gains() {
@@ -203,7 +127,7 @@ func (v *Variant) gainSentence() string {
 
 // decoySentence names what looks like a bottleneck and is none.
 func (v *Variant) decoySentence() string {
-	done := v.measured()
+	done := v.finishedWhatIfs()
 	if !slices.ContainsFunc(done, WhatIf.gains) {
 		return ""
 	}
