@@ -1,11 +1,10 @@
 package lockcurves
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/bufsim/bufsim/internal/settings"
-	"github.com/bufsim/bufsim/scenarios"
+	"github.com/bufsim/bufsim/internal/simtest/bundled"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -13,11 +12,7 @@ import (
 
 func preset(t *testing.T, name string) *settings.Machine {
 	t.Helper()
-	s, err := scenarios.Parse(name, fmt.Appendf(nil, "clients = [1]\nmachine.preset = %q", name), scenarios.Overrides{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &s.Points[0].Machine
+	return &bundled.Point(t, 1, "machine.preset="+name).Machine
 }
 
 func nanoseconds(t *testing.T, machine *settings.Machine, benchmark string, threads int) float64 {

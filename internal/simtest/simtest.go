@@ -1,4 +1,5 @@
-// Package simtest builds machines with round figures for tests of the model.
+// Package simtest has what tests of the model share: machines with round figures,
+// and ways to compare a result with theory.
 package simtest
 
 import (

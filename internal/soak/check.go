@@ -1,4 +1,3 @@
-// Package soak simulates scenarios with every invariant checked, and draws small random ones to that end.
 package soak
 
 import (
@@ -15,7 +14,7 @@ import (
 // Measure simulates a point, and fails if it breaks an invariant or a law.
 // The checks add steps, so the figures differ a little from an ordinary run's.
 func Measure(ctx context.Context, p settings.Point) (results.Figures, error) {
-	var window little
+	var window littlesLaw
 	figures, err := new(simulation.Simulator).Observe(ctx, p, simulation.Observer{
 		Built: watch, Measuring: window.open, Done: window.close, Counted: drain,
 	})
@@ -54,6 +53,10 @@ func drain(w *simulation.World) {
 	const times = 3
 	var since sim.Time
 	for i := range times {
+		transactionsAfter := int64(1)
+		if i == times-1 {
+			transactionsAfter = 0
+		}
 		w.Drain(func() {
 			// A checkpointer that waits for the kernel holds nothing, so it too is at rest.
 			checkState(w, true)
@@ -62,7 +65,7 @@ func drain(w *simulation.World) {
 				checkTimes(spent, sim.Time(w.Point.Clients)*(w.Machine.Now()-since))
 			}
 			since = w.Machine.Now()
-		}, int64(min(times-1-i, 1)))
+		}, transactionsAfter)
 	}
 }
 
@@ -100,25 +103,25 @@ func checkFigures(f *results.Figures) {
 	}
 }
 
-// little is Little's law in its exact form, for clients that never pause: the response times
+// littlesLaw is Little's law in its exact form, for clients that never pause: the response times
 // that end in a window sum to all the clients' time, but for the transactions that straddle its ends.
-type little struct {
+type littlesLaw struct {
 	clientTime sim.Time // less the straddlers' part
 	length     sim.Time
 	unknown    bool
 }
 
-func (l *little) open(w *simulation.World)  { l.mark(w, -1) }
-func (l *little) close(w *simulation.World) { l.mark(w, 1) }
+func (l *littlesLaw) open(w *simulation.World)  { l.mark(w, -1) }
+func (l *littlesLaw) close(w *simulation.World) { l.mark(w, 1) }
 
-func (l *little) mark(w *simulation.World, sign sim.Time) {
+func (l *littlesLaw) mark(w *simulation.World, sign sim.Time) {
 	ages, known := w.Driver.Underway()
 	l.clientTime += sign * (sim.Time(w.Point.Clients)*w.Machine.Now() - ages)
 	l.length += sign * w.Machine.Now()
 	l.unknown = l.unknown || !known
 }
 
-func (l *little) check(p settings.Point, f *results.Figures) {
+func (l *littlesLaw) check(p settings.Point, f *results.Figures) {
 	if l.unknown || p.Run.Duration > 0 || p.Run.Repeats > 1 {
 		return // the figures then weigh several windows
 	}

@@ -1,3 +1,4 @@
+// Package soak simulates scenarios with every invariant checked, and draws small random ones to that end.
 package soak
 
 import (
@@ -33,7 +34,7 @@ func Run(ctx context.Context, first int64, count, jobs int, advance func()) ([]F
 				return err
 			}
 			found, err := experiment.Runner{Model: experiment.Model{Measure: Measure}}.Run(working, s, []int{0})
-			if err == nil && found.Points[0].Error != "" {
+			if err == nil && found.Points[0].Failed() {
 				mutex.Lock()
 				defer mutex.Unlock()
 				failures = append(failures, Failure{seed, text, found.Points[0].Error})

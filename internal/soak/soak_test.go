@@ -21,13 +21,20 @@ func TestRandomScenariosKeepEveryInvariant(t *testing.T) {
 }
 
 func TestScenariosThatOnceFailed(t *testing.T) {
-	for _, file := range must(filepath.Glob("testdata/*.toml"))(t) {
+	files := must(filepath.Glob("testdata/*.toml"))(t)
+	if len(files) == 0 {
+		t.Fatal("testdata has no scenario")
+	}
+	for _, file := range files {
 		s := must(scenarios.Load(file, scenarios.Overrides{}))(t)
 		if _, err := Measure(t.Context(), s.Points[0].Point); err != nil {
 			t.Errorf("%s: %v", file, err)
 		}
 	}
 }
+
+// TestBreachesAreCaught runs only on request, so it could otherwise fall behind the source unnoticed.
+func TestEveryBreachStillFindsItsText(t *testing.T) { brokenSources(t) }
 
 func TestARandomScenarioRepeats(t *testing.T) {
 	for seed := range int64(10) {
