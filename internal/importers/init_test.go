@@ -2,6 +2,7 @@ package importers
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -63,12 +64,18 @@ func wantRefusal(t *testing.T, in Inputs, want string) {
 	}
 }
 
+// faultyDraft matches the parser's complaints about how a scenario is written, which is Init's doing.
+var faultyDraft = regexp.MustCompile(`(?m)^scenario:\d+: (not TOML|this line is not TOML|unknown key|\S+ is already set|this (variant|measurement))`)
+
 // checkFuzzed requires a refusal that names its cause, or a scenario that loads.
 func checkFuzzed(t *testing.T, in Inputs) {
 	result, err := Init(in)
 	if err != nil {
 		if !strings.HasPrefix(err.Error(), "in:") && !strings.Contains(err.Error(), "cannot simulate") {
 			t.Errorf("the error names no file: %v", err)
+		}
+		if faultyDraft.MatchString(err.Error()) {
+			t.Errorf("Init wrote a faulty scenario: %v", err)
 		}
 		return
 	}

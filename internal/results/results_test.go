@@ -2,6 +2,7 @@ package results
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"strings"
@@ -108,22 +109,33 @@ func TestMergeRefusesAnotherProgramAndEditedShards(t *testing.T) {
 	}
 }
 
-// Whatever is accepted must be written and accepted again, merged or not.
+// Whatever is accepted must be written and accepted again, as it is, merged or narrowed.
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(stored(f, "shard-1.json")))
+	f.Add([]byte(`{"format":1,"variants":[{"name":"a"},{"name":"b"}],"points":[
+		{"variant":"a","clients":1,"error":"stalled"},{"variant":"b","clients":1,"throughput":5,"ci95":[4,6]}]}`))
 	f.Add([]byte(`{"format":1,"variants":[{"name":"a"}],"shard":{"index":1,"of":1,"total":1,"positions":[0]},
 		"points":[{"variant":"a","clients":1,"throughput":5,"ci95":[4,6],"repeats":[4,6]}]}`))
-	other := mustParse(f, stored(f, "shard-2.json"))
+	// The stored shards are mostly figures, so few mutations of them reach the merging.
+	const half = `{"format":1,"variants":[{"name":"a"},{"name":"b"}],"clients":[1],"sweep":[{"key":"k","values":["8GB",2]}],
+		"shard":{"index":%d,"of":2,"total":2,"positions":[%d]},"points":[{"variant":%q,"clients":1,"where":{"k":2},
+		"throughput":5,"ci95":[4,6],"repeats":[4,6],"measured":{"throughput":1,"runs":[1]}}]}`
+	f.Add(fmt.Appendf(nil, half, 1, 0, "a"))
+	storedOther, smallOther := mustParse(f, stored(f, "shard-2.json")), mustParse(f, fmt.Sprintf(half, 2, 1, "b"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := Parse("r.json", data)
 		if err != nil {
 			return
 		}
 		accepted := []*Results{file.Results}
-		for _, files := range [][]File{{file}, {file, other}} {
+		for _, files := range [][]File{{file}, {file, storedOther}, {file, smallOther}} {
 			if whole, err := Merge(files); err == nil {
 				accepted = append(accepted, whole)
 			}
+		}
+		last := Selection{Variants: []string{file.Variants[len(file.Variants)-1].Name}}
+		if part, err := file.Select(last); err == nil && part.Shard == nil { // part of a shard can only be drawn
+			accepted = append(accepted, part)
 		}
 		for _, r := range accepted {
 			text, err := json.Marshal(r)

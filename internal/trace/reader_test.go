@@ -22,14 +22,16 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// readAll stops at a million requests, because one ARC line can hold more.
+// mostRequests is where readAll stops, because one ARC line can hold millions.
+const mostRequests = 200_000
+
 func readAll(stream io.Reader, o Options, batchSize int) (pages []uint64, description string, err error) {
 	r, err := NewReader("t", stream, o)
 	if err != nil {
 		return nil, "", err
 	}
 	defer r.Close()
-	for batch := make([]uint64, batchSize); len(pages) < 1e6; {
+	for batch := make([]uint64, batchSize); len(pages) < mostRequests; {
 		n, err := r.Read(batch)
 		if errors.Is(err, io.EOF) {
 			break
@@ -38,7 +40,7 @@ func readAll(stream io.Reader, o Options, batchSize int) (pages []uint64, descri
 		}
 		pages = append(pages, batch[:n]...)
 	}
-	return pages[:min(len(pages), 1e6)], r.Description(), nil
+	return pages[:min(len(pages), mostRequests)], r.Description(), nil
 }
 
 func gzipped(text string) string {
@@ -218,16 +220,29 @@ func TestMemoryDoesNotGrowWithLength(t *testing.T) {
 	}
 }
 
+// The result must not depend on the size of reads, and an error must name the trace.
 func FuzzReader(f *testing.F) {
-	for _, seed := range []string{"1\n*\n0x2\r\n", "1 3 0 0\n", "rel;page\n\"a\";1\n", written(f, 1, 2), gzipped("1\n"), zstded("1\n"), inUTF16("1\n")} {
-		f.Add([]byte(seed))
+	for _, seed := range []string{
+		"1\n*\n0x2\r\n", "1 3 0 0\n", "rel;page\n\"a\";1\n", "A title\n\nt,block\n0.5,7\n#N/A,\n",
+		written(f, 1, 2), gzipped("1\n"), zstded("1\n"), inUTF16("1\n"),
+	} {
+		f.Add([]byte(seed), uint8(0), "")
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		whole, _, err := readAll(bytes.NewReader(data), Options{}, 1000)
+	f.Add([]byte("t  where\n0  7\n"), uint8(0), "where,1")
+	f.Add([]byte("7\t2\t0\t0\n"), uint8(1+slices.Index(formats, ARC)), "")
+	formatNames := append([]Format{"auto"}, formats...)
+	f.Fuzz(func(t *testing.T, data []byte, format uint8, columns string) {
+		o := Options{
+			Format:  string(formatNames[int(format)%len(formatNames)]),
+			Columns: strings.FieldsFunc(columns, func(r rune) bool { return r == ',' }),
+		}
+		whole, _, err := readAll(bytes.NewReader(data), o, 1000)
 		if err == nil && len(whole) == 0 {
 			t.Error("no requests and no error")
+		} else if err != nil && !strings.HasPrefix(err.Error(), "t: ") {
+			t.Errorf("the error names no file: %v", err)
 		}
-		piecemeal, _, err2 := readAll(iotest.OneByteReader(bytes.NewReader(data)), Options{}, 1)
+		piecemeal, _, err2 := readAll(iotest.OneByteReader(bytes.NewReader(data)), o, 1)
 		if (err == nil) != (err2 == nil) || err == nil && !slices.Equal(whole, piecemeal) {
 			t.Errorf("the result depends on the size of reads: %v, %v", err, err2)
 		}
