@@ -15,24 +15,33 @@ type Problem struct {
 	Warning bool
 }
 
-// checker collects problems.
+// checker collects problems. A sweep may have 100,000 setups to check, so
+// nothing is formatted or allocated until something is wrong.
 type checker struct {
 	problems []Problem
 	isSet    func(key string) bool
 }
 
+// fail notes an error.
+func (c *checker) fail(message string, keys ...string) {
+	c.problems = append(c.problems, Problem{Keys: slices.Clone(keys), Message: message}) // the copy keeps keys on the stack
+}
+
 // refuse notes an error if wrong is true.
 func (c *checker) refuse(wrong bool, message string, keys ...string) {
 	if wrong {
-		c.problems = append(c.problems, Problem{Keys: keys, Message: message})
+		c.fail(message, keys...)
 	}
 }
 
 // idle warns, if so is true, of those of some keys that the user set. One reason for a key is enough.
 func (c *checker) idle(so bool, because string, keys ...string) {
+	if !so {
+		return
+	}
 	for _, key := range keys {
 		warned := func(p Problem) bool { return p.Warning && slices.Equal(p.Keys, []string{key}) }
-		if so && c.isSet(key) && !slices.ContainsFunc(c.problems, warned) {
+		if c.isSet(key) && !slices.ContainsFunc(c.problems, warned) {
 			c.problems = append(c.problems, Problem{Keys: []string{key}, Message: key + " has no effect " + because, Warning: true})
 		}
 	}
@@ -53,10 +62,12 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.idle(p.Run.Duration > 0, "while run.duration is set", "run.precision", "run.min_transactions")
 	// The default pool has a buffer for each of the most clients, and they seldom all hold pins at once.
 	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
-		c.refuse(true, fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
+		c.fail(fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
 	}
-	return slices.Concat(c.problems, p.storageProblems(), p.walProblems())
+	c.storage(p)
+	c.wal(&p.Postgres)
+	return c.problems
 }
 
 // pinsPerBackend is an index leaf and a heap page and, for an update, two of where the new version goes.
@@ -69,7 +80,7 @@ func (w *Workload) pinsPerBackend() int {
 
 func (c *checker) powerOfTwo(key string, n int) {
 	if n&(n-1) != 0 {
-		c.refuse(true, fmt.Sprintf("%s must be a power of two, not %d", key, n), key)
+		c.fail(fmt.Sprintf("%s must be a power of two, not %d", key, n), key)
 	}
 }
 
@@ -108,4 +119,63 @@ func (c *checker) idleSwitches(p *Postgres) {
 	c.idle(p.WALInsert == OneInsertLock, "with the one WALInsertLock", "postgres.num_xloginsert_locks")
 	c.idle(p.WALWriter == NoWALWriter, "with no WAL writer", "postgres.wal_writer_delay", "postgres.wal_writer_flush_after")
 	c.idle(p.TransactionBuffers > 0, "while postgres.transaction_buffers is set", "postgres.min_clog_buffers", "postgres.max_clog_buffers")
+}
+
+// writes checks the settings that matter only to a workload that changes pages, or has idle time.
+func (c *checker) writes(p Point) {
+	w, pg := &p.Workload, &p.Postgres
+	c.idle(pg.CheckpointSegments > 0, "while postgres.checkpoint_segments is set, as it is before 9.5", "postgres.max_wal_size", "postgres.secondary_checkpoint")
+	c.idle(pg.RelationLists, "with relation_lists", "postgres.drop_buffers")
+	c.idle(pg.DropBuffers != DropByProbes, `unless postgres.drop_buffers is "probe"`, "postgres.drop_probe_limit")
+	c.refuse(w.TerminalsPerScale*w.Scale > maxTerminals, "there may be at most 10,000,000 terminals", "workload.terminals_per_scale", "workload.scale")
+	c.refuse(w.Unit == NOTPM && len(w.Transactions) > 0 && w.Transactions[0].Weight == 0,
+		"NOTPM counts the first transaction, so that needs a weight above 0", "workload.unit", "workload.transaction")
+	if backends := p.Clients + w.IdleConnections; w.IdleConnections > 0 && pg.MaxConnections > 0 && pg.MaxConnections < backends {
+		c.fail(fmt.Sprintf("with the idle connections, postgres.max_connections must be at least %d", backends),
+			"postgres.max_connections", "workload.idle_connections")
+	}
+	if p.Run.Start == Steady && slices.ContainsFunc(w.Tables, func(t Table) bool { return t.XidsPerRow > 0 }) {
+		c.problems = append(c.problems, Problem{
+			Keys: []string{"workload.table", "workload.preset", "run.start"}, Warning: true,
+			Message: `in the steady state every loaded row has its hint bit; for xids_per_row to matter, set run.start to "cold" or "prewarmed"`,
+		})
+	}
+}
+
+func (c *checker) numa(p *Postgres, nodes int) {
+	const batch, partitions = "postgres.clock_sweep_batch", "postgres.clock_sweep_partitions"
+	hands := p.SweepPartitions(nodes)
+	if p.Policy == ClockSweep && p.ClockSweepBatch > 1 {
+		c.needsAtomicHand(p, batch)
+	}
+	if hands > 1 {
+		c.needsAtomicHand(p, partitions)
+		c.refuse(p.BgWriterScan != EstimatorScan && p.BgWriterScan != NoScan,
+			`only postgres.bgwriter_scan = "estimator" can follow several clock hands`, partitions, "postgres.bgwriter_scan")
+		if Pages(hands) > p.SharedBuffers {
+			c.fail(fmt.Sprintf("%d buffers are too few for a sweep in %d partitions", p.SharedBuffers, hands), partitions, "postgres.shared_buffers")
+		}
+	}
+	c.idle(p.Policy != ClockSweep, `unless postgres.policy is "clock-sweep"`, batch, partitions)
+	c.idle(hands == 1, "unless the sweep has several partitions", "postgres.clock_sweep_balance")
+	c.idle(nodes == 1, "on a machine with one NUMA node", "postgres.buffer_placement", "postgres.pin_backends")
+}
+
+func (c *checker) needsAtomicHand(p *Postgres, key string) {
+	if p.ClockHand != HandAtomic || p.BufferMapping == GlobalLock {
+		c.fail(key+` needs postgres.clock_hand = "atomic" and no global lock, as from release 9.5`, key, "postgres.clock_hand", "postgres.buffer_mapping")
+	}
+	if p.Freelist == BgWriterFreelist || p.Freelist == ReclaimerFreelist {
+		c.fail(key+" cannot be combined with a freelist that a background process feeds", key, "postgres.freelist")
+	}
+}
+
+func (c *checker) wal(p *Postgres) {
+	c.refuse(!bool(p.SynchronousCommit) && p.WALWriter == NoWALWriter,
+		`synchronous_commit = off needs the WAL writer, which came with it in 8.3; set postgres.wal_writer = "periodic", or turn fsync off instead`,
+		"postgres.synchronous_commit", "postgres.wal_writer")
+	if p.SLRUBankSize > 0 && p.CLOGSlots()%p.SLRUBankSize != 0 {
+		c.fail(fmt.Sprintf("postgres.transaction_buffers must be a multiple of slru_bank_size, which is %d pages", p.SLRUBankSize),
+			"postgres.transaction_buffers", "postgres.slru_bank_size")
+	}
 }

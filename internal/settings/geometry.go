@@ -1,6 +1,10 @@
 package settings
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // DownlinksPerPage is how many children an inner B-tree page has after CREATE INDEX.
 const DownlinksPerPage = 284
@@ -23,12 +27,15 @@ func (t *Table) GroupSize(scale int) int64 {
 
 // IndexLevels returns the pages on each level of one of its indexes, from the
 // leaves up. The rightmost page of a level has room for one entry more.
-func (t *Table) IndexLevels(scale int) []int64 {
-	levels := []int64{max(divideUp(t.RowCount(scale)-1, int64(t.KeysPerLeaf)), 1)}
-	for below := levels[0]; below > 1; below = levels[len(levels)-1] {
-		levels = append(levels, divideUp(below-1, DownlinksPerPage))
+func (t *Table) IndexLevels(scale int) []int64 { return slices.Collect(t.indexLevels(scale)) }
+
+func (t *Table) indexLevels(scale int) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		pages := max(divideUp(t.RowCount(scale)-1, int64(t.KeysPerLeaf)), 1)
+		for yield(pages) && pages > 1 {
+			pages = divideUp(pages-1, DownlinksPerPage)
+		}
 	}
-	return levels
 }
 
 // DataPages returns the size of all tables and indexes after loading.
@@ -37,7 +44,7 @@ func (w *Workload) DataPages() Pages {
 	for i := range w.Tables {
 		t := &w.Tables[i]
 		index := int64(1) // the metapage
-		for _, level := range t.IndexLevels(w.Scale) {
+		for level := range t.indexLevels(w.Scale) {
 			index += level
 		}
 		pages += min(t.HeapPages(w.Scale)+int64(t.Indexes)*index, maxDataPages+1)

@@ -6,12 +6,13 @@ import (
 )
 
 // Share returns how often a transaction is chosen.
-func (w *Workload) Share(t *Transaction) float64 {
-	var weights float64
+func (w *Workload) Share(t *Transaction) float64 { return t.Weight / w.totalWeight() }
+
+func (w *Workload) totalWeight() (total float64) {
 	for i := range w.Transactions {
-		weights += w.Transactions[i].Weight
+		total += w.Transactions[i].Weight
 	}
-	return t.Weight / weights
+	return total
 }
 
 // Throughput converts transactions a second to the workload's unit.
@@ -32,18 +33,26 @@ func (w *Workload) Terminals(clients int) int {
 
 // Writes reports whether the transaction changes anything.
 func (t *Transaction) Writes() bool {
-	return slices.ContainsFunc(t.Statements, func(s Statement) bool {
-		return slices.ContainsFunc(s.Actions(), func(a Action) bool { return a.Verb.Writes() })
-	})
+	for i := range t.Statements {
+		for verb := range t.Statements[i].Actions() {
+			if verb.Writes() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Length returns roughly how many rows, and pages of whole tables, a transaction visits.
 func (w *Workload) Length(t *Transaction) (visits float64) {
-	for _, s := range t.Statements {
-		for _, action := range s.Actions() {
+	for i := range t.Statements {
+		s := &t.Statements[i]
+		for verb, name := range s.Actions() {
 			each := max(s.Range, 1)
-			if table := w.Table(action.Table); table != nil && (action.Verb == Scan || action.Verb.IsDDL()) {
-				each = table.HeapPages(w.Scale)
+			if verb == Scan || verb.IsDDL() {
+				if table := w.Table(name); table != nil {
+					each = table.HeapPages(w.Scale)
+				}
 			}
 			visits += float64(float64(each) * float64(s.Loops*s.Groups))
 		}
@@ -58,16 +67,16 @@ func (w *Workload) DirtiesPages() bool {
 }
 
 // Has reports whether any statement has one of some verbs.
-func (w *Workload) Has(verbs ...Verb) bool {
+func (w *Workload) Has(some ...Verb) bool {
 	return slices.ContainsFunc(w.Tables, func(t Table) bool {
 		use := w.UseOf(&t)
-		return use.Has(verbs...)
+		return use.Has(some...)
 	})
 }
 
 // Use is what the statements do to one table.
 type Use struct {
-	Verbs []Verb
+	used [len(verbs)]bool
 	// In a mean transaction: the heap pages that are reached by a drawn key or
 	// by a scan, those of them that are changed, the changes that need index
 	// entries even if HOT, and the inserted rows.
@@ -75,18 +84,20 @@ type Use struct {
 }
 
 // Has reports whether any of some verbs is used.
-func (u *Use) Has(verbs ...Verb) bool {
-	return slices.ContainsFunc(verbs, func(v Verb) bool { return slices.Contains(u.Verbs, v) })
+func (u *Use) Has(some ...Verb) bool {
+	return slices.ContainsFunc(some, func(v Verb) bool { return u.used[v.index()] })
 }
 
 // UseOf returns what the statements do to a table.
 func (w *Workload) UseOf(table *Table) (use Use) {
+	weights := w.totalWeight()
 	for i := range w.Transactions {
 		transaction := &w.Transactions[i]
-		for _, s := range transaction.Statements {
-			for _, action := range s.Actions() {
-				if strings.EqualFold(action.Table, table.Name) {
-					use.add(&s, action.Verb, w.Share(transaction), table, w.Scale)
+		for j := range transaction.Statements {
+			s := &transaction.Statements[j]
+			for verb, name := range s.Actions() {
+				if strings.EqualFold(name, table.Name) {
+					use.add(s, verb, transaction.Weight/weights, table, w.Scale)
 				}
 			}
 		}
@@ -95,7 +106,7 @@ func (w *Workload) UseOf(table *Table) (use Use) {
 }
 
 func (u *Use) add(s *Statement, verb Verb, share float64, table *Table, scale int) {
-	u.Verbs = append(u.Verbs, verb)
+	u.used[verb.index()] = true
 	times := float64(share * float64(s.Loops*s.Groups))
 	pages := float64(times * float64(divideUp(max(s.Range, 1), int64(table.RowsPerPage))))
 	switch {

@@ -1,7 +1,5 @@
 package settings
 
-import "fmt"
-
 // NUMA holds proposals for machines with many NUMA nodes. No release has any of them.
 type NUMA struct {
 	ClockSweepBatch      int             `key:"clock_sweep_batch" range:"1..1024" help:"Ticks of the clock hand that a backend claims with one atomic add."`
@@ -40,30 +38,4 @@ func (p *Postgres) SweepsByNode(nodes int) bool {
 // SweepIsUneven reports whether some of the pool may be swept less than the rest, or not at all.
 func (p *Postgres) SweepIsUneven(nodes int) bool {
 	return p.SweepPartitions(nodes) > 1 && !p.ClockSweepBalance
-}
-
-func (c *checker) numa(p *Postgres, nodes int) {
-	const batch, partitions = "postgres.clock_sweep_batch", "postgres.clock_sweep_partitions"
-	hands := p.SweepPartitions(nodes)
-	if p.Policy == ClockSweep && p.ClockSweepBatch > 1 {
-		c.needsAtomicHand(p, batch)
-	}
-	if hands > 1 {
-		c.needsAtomicHand(p, partitions)
-		c.refuse(p.BgWriterScan != EstimatorScan && p.BgWriterScan != NoScan,
-			`only postgres.bgwriter_scan = "estimator" can follow several clock hands`, partitions, "postgres.bgwriter_scan")
-		c.refuse(Pages(hands) > p.SharedBuffers,
-			fmt.Sprintf("%d buffers are too few for a sweep in %d partitions", p.SharedBuffers, hands), partitions, "postgres.shared_buffers")
-	}
-	c.idle(p.Policy != ClockSweep, `unless postgres.policy is "clock-sweep"`, batch, partitions)
-	c.idle(hands == 1, "unless the sweep has several partitions", "postgres.clock_sweep_balance")
-	c.idle(nodes == 1, "on a machine with one NUMA node", "postgres.buffer_placement", "postgres.pin_backends")
-}
-
-func (c *checker) needsAtomicHand(p *Postgres, key string) {
-	c.refuse(p.ClockHand != HandAtomic || p.BufferMapping == GlobalLock,
-		key+` needs postgres.clock_hand = "atomic" and no global lock, as from release 9.5`,
-		key, "postgres.clock_hand", "postgres.buffer_mapping")
-	c.refuse(p.Freelist == BgWriterFreelist || p.Freelist == ReclaimerFreelist,
-		key+" cannot be combined with a freelist that a background process feeds", key, "postgres.freelist")
 }

@@ -1,10 +1,6 @@
 package settings
 
-import (
-	"fmt"
-
-	"github.com/bufsim/bufsim/sim"
-)
+import "github.com/bufsim/bufsim/sim"
 
 // Storage describes a machine's disks and how its kernel caches them.
 type Storage struct {
@@ -52,7 +48,6 @@ const (
 	bufferExtras   Bytes = 112
 	pageTableEntry Bytes = 8
 	pinCount       Bytes = 4
-	minPageCache         = 8 * MB
 )
 
 // HugePageSize is that of x86-64.
@@ -85,47 +80,4 @@ func (s *Setup) memoryPerBackend() Bytes {
 		memory += Bytes(s.Postgres.SharedBuffers) * pinCount
 	}
 	return memory
-}
-
-func (p Point) storageProblems() []Problem {
-	var problems []Problem
-	if backends := p.Clients + p.Workload.IdleConnections; p.PageCache(backends) < minPageCache {
-		problems = append(problems, p.tooLittleRAM(backends))
-	}
-	problems = append(problems, p.Machine.Disk.missingFigures("machine.disk")...)
-	if p.Machine.WALDisk != (Disk{}) {
-		problems = append(problems, p.Machine.WALDisk.missingFigures("machine.wal_disk")...)
-	}
-	if p.Machine.DirtyBackgroundRatio > p.Machine.DirtyRatio {
-		problems = append(problems, Problem{
-			Keys:    []string{"machine.dirty_background_ratio", "machine.dirty_ratio"},
-			Message: "machine.dirty_background_ratio must not exceed machine.dirty_ratio",
-		})
-	}
-	return problems
-}
-
-func (p Point) tooLittleRAM(backends int) Problem {
-	message := fmt.Sprintf("machine.ram of %d MB leaves no page cache after %d MB of shared memory, %d MB reserved and %d backends of %d MB each; ",
-		p.Machine.RAM/MB, p.sharedMemory()/MB, p.Machine.ReservedRAM/MB, backends, p.memoryPerBackend()/MB)
-	message += "raise machine.ram or lower postgres.shared_buffers"
-	if p.PageCache(0) >= minPageCache && !p.UsesHugePages() {
-		message += `, or set postgres.huge_pages = "on"`
-	}
-	return Problem{
-		Keys:    []string{"postgres.shared_buffers", "machine.ram", "machine.reserved_ram", "postgres.backend_memory", "postgres.huge_pages", "workload.idle_connections"},
-		Message: message,
-	}
-}
-
-// missingFigures finds a disk that is described only in part, such as a WAL disk with no preset.
-func (d Disk) missingFigures(table string) []Problem {
-	if d.Latency > 0 && d.Channels > 0 && d.ReorderingGain > 0 && d.Bandwidth > 0 && d.DurableWrite > 0 {
-		return nil
-	}
-	problem := Problem{Message: table + " needs latency, channels, reordering_gain, bandwidth and durable_write; give it a preset to start from"}
-	for _, key := range []string{"latency", "channels", "reordering_gain", "bandwidth", "durable_write", "write_cache"} {
-		problem.Keys = append(problem.Keys, table+"."+key)
-	}
-	return []Problem{problem}
 }

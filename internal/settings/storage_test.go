@@ -55,7 +55,10 @@ func TestStorageAndWALProblemsSayWhatToChange(t *testing.T) {
 	} {
 		p := Point{server(64*GB, 32*GB), 1}
 		change(&p)
-		problems := append(p.storageProblems(), p.walProblems()...)
+		var c checker
+		c.storage(p)
+		c.wal(&p.Postgres)
+		problems := c.problems
 		if len(problems) != min(len(advice), 1) || advice != "" && !strings.Contains(problems[0].Message, advice) {
 			t.Errorf("want a problem with %q, got %v", advice, problems)
 		}

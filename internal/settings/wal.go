@@ -94,21 +94,3 @@ func (p *Postgres) CLOGSlots() int {
 	slots := min(max(int(p.SharedBuffers/512), p.MinCLOGBuffers), p.MaxCLOGBuffers)
 	return max(slots/bank, 1) * bank
 }
-
-func (p Point) walProblems() []Problem {
-	var problems []Problem
-	pg := &p.Postgres
-	if !pg.SynchronousCommit && pg.WALWriter == NoWALWriter {
-		problems = append(problems, Problem{
-			Keys:    []string{"postgres.synchronous_commit", "postgres.wal_writer"},
-			Message: `synchronous_commit = off needs the WAL writer, which came with it in 8.3; set postgres.wal_writer = "periodic", or turn fsync off instead`,
-		})
-	}
-	if pg.SLRUBankSize > 0 && pg.CLOGSlots()%pg.SLRUBankSize != 0 {
-		problems = append(problems, Problem{
-			Keys:    []string{"postgres.transaction_buffers", "postgres.slru_bank_size"},
-			Message: fmt.Sprintf("postgres.transaction_buffers must be a multiple of slru_bank_size, which is %d pages", pg.SLRUBankSize),
-		})
-	}
-	return problems
-}

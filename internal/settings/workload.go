@@ -1,6 +1,11 @@
 package settings
 
-import "github.com/bufsim/bufsim/sim"
+import (
+	"iter"
+	"slices"
+
+	"github.com/bufsim/bufsim/sim"
+)
 
 // Workload describes the tables and what the clients do with them.
 type Workload struct {
@@ -108,19 +113,20 @@ func (v Verb) FindsRows() bool { return v == Select || v == Update || v == Delet
 // IsDDL reports whether a verb works on the client's own copy of a table.
 func (v Verb) IsDDL() bool { return v == Create || v == Drop || v == Truncate }
 
-// Action is one verb on one table.
-type Action struct {
-	Verb  Verb
-	Table string
-}
+// verbs is in the order of Statement's fields.
+var verbs = [...]Verb{Select, Update, Insert, Delete, Scan, Create, Drop, Truncate}
 
-// Actions returns what the statement does. A valid one has a single verb.
-func (s *Statement) Actions() (actions []Action) {
-	verbs := []Verb{Select, Update, Insert, Delete, Scan, Create, Drop, Truncate}
-	for i, tables := range [][]string{s.Select, s.Update, s.Insert, s.Delete, s.Scan, s.Create, s.Drop, s.Truncate} {
-		for _, table := range tables {
-			actions = append(actions, Action{verbs[i], table})
+func (v Verb) index() int { return slices.Index(verbs[:], v) }
+
+// Actions yields each table that the statement names, after its verb. A valid one has a single verb.
+func (s *Statement) Actions() iter.Seq2[Verb, string] {
+	return func(yield func(Verb, string) bool) {
+		for i, tables := range &[len(verbs)]*[]string{&s.Select, &s.Update, &s.Insert, &s.Delete, &s.Scan, &s.Create, &s.Drop, &s.Truncate} {
+			for _, table := range *tables {
+				if !yield(verbs[i], table) {
+					return
+				}
+			}
 		}
 	}
-	return actions
 }

@@ -132,10 +132,10 @@ func compileStatement(spec *settings.Workload, source *settings.Statement, catal
 		distribution = spec.Keys
 	}
 	s := statement{Statement: source}
-	for _, action := range source.Actions() {
-		table := catalog.Table(action.Table)
+	for verb, name := range source.Actions() {
+		table := catalog.Table(name)
 		starts := max(table.GroupRows-max(source.Range, 1)+1, 1)
-		s.verb, s.targets = action.Verb, append(s.targets, target{table: table, keys: newKeys(distribution, starts, spec.Scatter)})
+		s.verb, s.targets = verb, append(s.targets, target{table: table, keys: newKeys(distribution, starts, spec.Scatter)})
 	}
 	switch {
 	case source.ChangesIndex:
