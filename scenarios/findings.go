@@ -13,6 +13,7 @@ type findings struct {
 	plan     *plan
 	list     []*finding
 	byRemark map[remark]*finding
+	mistakes int // how many of list are not warnings
 }
 
 type finding struct {
@@ -36,6 +37,9 @@ func (f *findings) note(problems []settings.Problem, user layer, variant string)
 		if f.byRemark[found] == nil {
 			f.byRemark[found] = &finding{remark: found, warning: problem.Warning, has: map[string]bool{}}
 			f.list = append(f.list, f.byRemark[found])
+			if !problem.Warning {
+				f.mistakes++
+			}
 		}
 		if known := f.byRemark[found]; !known.has[variant] {
 			known.has[variant] = true
@@ -43,6 +47,9 @@ func (f *findings) note(problems []settings.Problem, user layer, variant string)
 		}
 	}
 }
+
+// full tells that checking further setups would only find mistakes that cannot be shown.
+func (f *findings) full() bool { return f.mistakes > maxRemarks }
 
 func (f *findings) report() {
 	for _, found := range f.list {

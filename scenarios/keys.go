@@ -28,7 +28,8 @@ type key struct {
 	presets string    // the folder of bundled files that this key chooses from
 	entry   *keyTable // the keys of each entry, in a list of tables
 	partAt  []int     // the path to the struct that holds it, if a word such as "same" can stand for that whole struct
-	member  string    // the name within a table of free names, such as a policy's options
+	members []string  // the names that a table of options allows
+	member  string    // one of those, in the key of a single option
 }
 
 // keyTable holds the keys of one struct, with those of the structs within it.
@@ -115,8 +116,11 @@ func newKey(name string, typ reflect.Type, tag reflect.StructTag, index []int) *
 	if text, tagged := tag.Lookup("default"); tagged {
 		k.fallback = &text
 	}
-	if name == "postgres.policy" {
+	switch name {
+	case "postgres.policy":
 		k.choices = simulatedPolicies()
+	case policyOptionsKey:
+		k.members = optionNames()
 	}
 	if typ.Kind() == reflect.Slice && isTable(typ.Elem()) {
 		k.entry = newKeyTable(name+".", typ.Elem())
@@ -153,7 +157,7 @@ func isList(typ reflect.Type) bool { return typ.Kind() == reflect.Slice && !isTe
 
 func isNumber(typ reflect.Type) bool {
 	zero := reflect.Zero(typ)
-	return !isText(typ) && (zero.CanInt() || zero.CanUint() || zero.CanFloat())
+	return !isText(typ) && (zero.CanInt() || zero.CanFloat())
 }
 
 // find returns the key of a name in lower case, or nil.
@@ -165,7 +169,7 @@ func (t *keyTable) find(name string) *key {
 		return k
 	}
 	group, member := splitName(name)
-	if options := t.byName[group]; options != nil && options.typ.Kind() == reflect.Map && member != "" {
+	if options := t.byName[group]; options != nil && slices.Contains(options.members, member) {
 		return options.withMember(member)
 	}
 	return nil
@@ -191,7 +195,7 @@ func topTable(name string) string {
 	return table
 }
 
-// withMember returns the key of one name in a table of free names.
+// withMember returns the key of one name in a table of options.
 func (k *key) withMember(member string) *key {
 	entry := *k
 	entry.name, entry.member, entry.typ = k.name+"."+member, member, k.typ.Elem()
@@ -206,7 +210,7 @@ func (k *key) isAbsent(from reflect.Value) bool {
 	return k.partAt != nil && from.FieldByIndex(k.partAt).IsZero()
 }
 
-// itemType returns the type of the single values in a list or a table of free names.
+// itemType returns the type of the single values in a list or a table of options.
 func (k *key) itemType() reflect.Type {
 	typ := k.typ
 	for isList(typ) || typ.Kind() == reflect.Map {
@@ -252,9 +256,12 @@ func (k *key) set(in, value reflect.Value) {
 	field.Set(options)
 }
 
-// number returns a value of any numeric type as a float64.
+// number returns an integer or a float as a float64.
 func number(value reflect.Value) float64 {
-	return value.Convert(reflect.TypeFor[float64]()).Float()
+	if value.CanInt() {
+		return float64(value.Int())
+	}
+	return value.Float()
 }
 
 func isWhole(x float64) bool { return x == math.Trunc(x) }

@@ -74,13 +74,10 @@ func (r *reader) setting(k *key, n *node) setting {
 	return setting{key: k, written: n}
 }
 
-// maxOptions bounds the tables of free names, which are copied whenever one changes.
-const maxOptions = 100
-
 // eachKey calls visit for each key among the entries, whether it is written as
 // a.b, as "a.b" or as b in a table a. It tells whether all were sound.
 func (r *reader) eachKey(keys *keyTable, prefix string, entries []*node, visit func(*key, *node)) bool {
-	seen, options, sound := map[string]*node{}, 0, true
+	seen, sound := map[string]*node{}, true
 	var walk func(prefix string, entries []*node)
 	walk = func(prefix string, entries []*node) {
 		for _, n := range entries {
@@ -94,13 +91,8 @@ func (r *reader) eachKey(keys *keyTable, prefix string, entries []*node, visit f
 			case seen[k.name] != nil:
 				r.mistakes.add(n.at, "%s is already set on line %d", excerpt(k.name), seen[k.name].at.line)
 				sound = false
-			case k.member != "" && options == maxOptions:
-				r.mistakes.add(n.at, "more options than the limit of %d", maxOptions)
-				sound = false
 			default:
-				if seen[k.name] = n; k.member != "" {
-					options++
-				}
+				seen[k.name] = n
 				visit(k, n)
 			}
 		}

@@ -50,6 +50,9 @@ func (p *plan) measuredCurves() map[string]map[int]*Measured {
 }
 
 func (r *reader) measurements(p *plan, list *node) []measurement {
+	if list == nil {
+		return nil
+	}
 	type point struct {
 		curve   string
 		clients int
@@ -105,8 +108,8 @@ func newPlanIndex(p *plan) *planIndex {
 		index.clients[count] = true
 	}
 	for _, a := range p.sweep {
-		for _, s := range a.values {
-			index.swept[sweptValue{a.key.name, s.label()}] = true
+		for _, label := range a.labels {
+			index.swept[sweptValue{a.key.name, label}] = true
 		}
 	}
 	return index
@@ -157,7 +160,7 @@ func (r *reader) measuredWhere(p *planIndex, table, n *node) (map[string]any, bo
 	}
 	for _, a := range p.sweep {
 		if first := a.values[0]; !given.mentions(a.key.name) && len(a.values) == 1 {
-			where[a.key.name] = first.label()
+			where[a.key.name] = a.labels[0]
 		} else if !given.mentions(a.key.name) {
 			r.mistakes.add(table.at, "this measurement must say at which %s it was made, such as where = { %s = %s }",
 				a.key.name, quote(a.key.name), excerpt(a.key.spell(first.value)))

@@ -60,7 +60,7 @@ func (r *remarks) lines() []string {
 		lines = append(lines, remark.at.String()+": "+remark.text)
 	}
 	if r.dropped > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", r.dropped))
+		lines = append(lines, fmt.Sprintf("and at least %d more", r.dropped))
 	}
 	return lines
 }
@@ -123,12 +123,12 @@ func isSwapOf(a, b string) bool {
 
 // alternatives ends a message about a word that is none of the candidates.
 func alternatives(word string, candidates []string) string {
-	const mostListed = 40
+	const mostListed, mostSearched = 40, 1000
 	listed := strings.Join(candidates[:min(len(candidates), mostListed)], ", ")
 	if len(candidates) > mostListed {
 		listed += ", ..."
 	}
-	if guess := nearest(word, candidates); guess != "" {
+	if guess := nearest(word, candidates[:min(len(candidates), mostSearched)]); guess != "" {
 		return fmt.Sprintf(" (did you mean %s?); choose from %s", guess, listed)
 	}
 	return "; choose from " + listed

@@ -79,7 +79,7 @@ func TestLimitsAreRefusedCheaply(t *testing.T) {
 		"many values":      {"clients = [" + strings.Repeat("1,", 500_000) + "]", "more keys and values than the limit"},
 		"many lists":       {"a = [" + strings.Repeat("[],", 340_000) + "]", "more keys and values than the limit"},
 		"many tables":      {"a = [" + strings.Repeat("{},", 340_000) + "]", "more keys and values than the limit"},
-		"many unknown":     {repeat("k%d=1\n", 50_000), "and 49800 more"},
+		"many unknown":     {repeat("k%d=1\n", 50_000), "and at least 49800 more"},
 		"many pasted":      {repeat("k%d = 8GB\n", 60_000), "this line is not TOML"},
 		"clients":          {"clients = 10001", "to 10000"},
 		"hardware threads": {"machine.cores = 1026", "limit of 2048"},

@@ -39,6 +39,7 @@ type axis struct {
 	key    *key
 	at     place
 	values layer
+	labels []any // of the values
 }
 
 // label returns a swept value as Axis.Values holds it.
@@ -182,20 +183,21 @@ func (r *reader) sweep(table *node) []axis {
 
 // axis reads the values of a swept key, leaving out those that are refused.
 func (r *reader) axis(k *key, list *node) (axis, bool) {
-	a := axis{key: k, at: list.at}
-	if len(list.items()) == 0 {
+	items := list.items()
+	if len(items) == 0 {
 		r.mistakes.add(list.at, "the sweep of %s has no values", k.name)
 	}
-	seen := map[any]bool{}
-	for _, item := range list.items() {
-		switch s := r.setting(k, item); {
-		case !s.value.IsValid():
+	a := axis{key: k, at: list.at, values: make(layer, 0, len(items)), labels: make([]any, 0, len(items))}
+	seen := make(map[any]bool, len(items))
+	for _, item := range items {
+		s := r.setting(k, item)
+		if !s.value.IsValid() {
 			r.doubtful["sweep"] = true
-		case seen[s.label()]:
+		} else if label := s.label(); seen[label] {
 			r.mistakes.add(item.at, "the sweep of %s has %s twice", k.name, excerpt(k.spell(s.value)))
-		default:
-			seen[s.label()] = true
-			a.values = append(a.values, s)
+		} else {
+			seen[label] = true
+			a.values, a.labels = append(a.values, s), append(a.labels, label)
 		}
 	}
 	return a, r.mayVary(k, list.at) && len(a.values) > 0

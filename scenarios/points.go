@@ -12,16 +12,17 @@ const maxPoints = 100_000
 
 // points spreads a plan out, and checks each combination of settings.
 func (r *reader) points(p *plan) []Point {
-	total := float64(max(len(p.clients), 1)) * float64(len(p.variants))
+	cells := 1.0 // an int could overflow
 	for _, a := range p.sweep {
-		total *= float64(len(a.values))
+		cells *= float64(len(a.values))
 	}
+	total := cells * float64(len(p.variants)) * float64(max(len(p.clients), 1))
 	if total > maxPoints {
 		at := p.at
 		if len(p.sweep) > 0 {
 			at = p.sweep[0].at
 		}
-		r.mistakes.add(at, "the sweep, the variants and the clients make %.0f points, over the limit of %d", total, maxPoints)
+		r.mistakes.add(at, "the sweep, the variants and the clients make %.15g points, over the limit of %d", total, maxPoints)
 		return nil
 	}
 	measured := p.measuredCurves()
@@ -30,9 +31,10 @@ func (r *reader) points(p *plan) []Point {
 	points := make([]Point, 0, int(total))
 	mostClients := slices.Max(append([]int{1}, p.clients...))
 	var user layer
-	for cell, where := range p.cells() {
+	for number := 0; number < int(cells) && !findings.full(); number++ {
 		for _, v := range p.variants {
-			user = append(append(append(append(user[:0], p.tables...), p.flags...), cell...), v.settings...)
+			here := Point{Variant: v.Name, cell: cell{p, number}}
+			user = here.cell.appendSettings(user[:0], v)
 			setup, problems, err := setups.resolve(user, mostClients)
 			if err != nil {
 				r.mistakes.add(p.at, "a bundled file is faulty: %v", err)
@@ -41,10 +43,11 @@ func (r *reader) points(p *plan) []Point {
 			findings.note(problems, user, v.Name)
 			var curve map[int]*Measured
 			if len(measured) > 0 {
-				curve = measured[p.curveOf(v.Name, where)]
+				curve = measured[p.curveOf(v.Name, here.Where())]
 			}
 			for _, clients := range p.clients {
-				points = append(points, Point{settings.Point{Setup: setup, Clients: clients}, v.Name, where, curve[clients]})
+				here.Point, here.Measured = settings.Point{Setup: setup, Clients: clients}, curve[clients]
+				points = append(points, here)
 			}
 		}
 	}
@@ -52,30 +55,39 @@ func (r *reader) points(p *plan) []Point {
 	return points
 }
 
-// cells yields each combination of swept values; the last key changes fastest.
-func (p *plan) cells() iter.Seq2[layer, map[string]any] {
-	return func(yield func(layer, map[string]any) bool) {
-		cell := make(layer, len(p.sweep))
-		labels := make([]any, len(p.sweep))
-		var fill func(depth int) bool
-		fill = func(depth int) bool {
-			if depth == len(p.sweep) {
-				where := make(map[string]any, len(cell))
-				for i, s := range cell {
-					where[s.key.name] = labels[i]
-				}
-				return yield(cell, where)
-			}
-			for _, s := range p.sweep[depth].values {
-				cell[depth], labels[depth] = s, s.label()
-				if !fill(depth + 1) {
-					return false
-				}
-			}
-			return true
+// cell is one combination of a plan's swept values. They are numbered from 0, and the last key changes fastest.
+type cell struct {
+	plan   *plan
+	number int
+}
+
+// choices yields each swept key with the index of its value.
+func (c cell) choices() iter.Seq2[*axis, int] {
+	return func(yield func(*axis, int) bool) {
+		if c.plan == nil {
+			return
 		}
-		fill(0)
+		stride := 1
+		for _, a := range c.plan.sweep {
+			stride *= len(a.values)
+		}
+		for i := range c.plan.sweep {
+			a := &c.plan.sweep[i]
+			stride /= len(a.values)
+			if !yield(a, c.number/stride%len(a.values)) {
+				return
+			}
+		}
 	}
+}
+
+// appendSettings adds all that the user set for a variant in this cell, weakest first.
+func (c cell) appendSettings(user layer, v variant) layer {
+	user = append(append(user, c.plan.tables...), c.plan.flags...)
+	for a, i := range c.choices() {
+		user = append(user, a.values[i])
+	}
+	return append(user, v.settings...)
 }
 
 // resolver lays a user's settings over the defaults.

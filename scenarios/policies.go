@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,22 +43,26 @@ func policySummary(design policies.Design) string {
 	return fmt.Sprintf("%s (%s)", design.Summary, strings.Join(options, ", "))
 }
 
-// optionProblems checks postgres.policy_options. Another policy's option is
+const policyOptionsKey = "postgres.policy_options"
+
+// optionProblems checks the options against the policy. Another policy's option is
 // only a warning, so that variants with different policies can share a table.
 func optionProblems(p *settings.Postgres) (problems []settings.Problem) {
-	for _, name := range slices.Sorted(maps.Keys(p.PolicyOptions)) {
-		key, value := "postgres.policy_options."+name, p.PolicyOptions[name]
-		problem := settings.Problem{Keys: []string{key}}
-		design, _ := policies.Find(p.Policy)
+	if len(p.PolicyOptions) == 0 {
+		return nil
+	}
+	design, _ := policies.Find(p.Policy)
+	for _, name := range bundled.keys.find(policyOptionsKey).members {
+		value, isSet := p.PolicyOptions[name]
 		own := slices.IndexFunc(design.Options, func(o policies.Option) bool { return o.Name == name })
-		switch known := optionNames(); {
-		case !slices.Contains(known, name):
-			problem.Message = fmt.Sprintf("no policy has the option %s%s", excerpt(name), alternatives(name, known))
-		case own < 0:
-			problem.Message, problem.Warning = fmt.Sprintf("%s has no effect with the policy %s", key, p.Policy), true
-		case value >= design.Options[own].Low && value <= design.Options[own].High:
+		if !isSet || own >= 0 && value >= design.Options[own].Low && value <= design.Options[own].High {
 			continue
-		default:
+		}
+		key := policyOptionsKey + "." + name
+		problem := settings.Problem{Keys: []string{key}, Warning: own < 0}
+		if own < 0 {
+			problem.Message = fmt.Sprintf("%s has no effect with the policy %s", key, p.Policy)
+		} else {
 			problem.Message = fmt.Sprintf("%s must be from %g to %g for %s, not %g", key, design.Options[own].Low, design.Options[own].High, p.Policy, value)
 		}
 		problems = append(problems, problem)

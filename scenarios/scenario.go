@@ -52,13 +52,23 @@ type Axis struct {
 	Values []any // JSON values: int64, float64, bool or a canonical string
 }
 
-// Point is one simulation and its place in the scenario. Points share their
-// Setup and Where, so change only a copy.
+// Point is one simulation and its place in the scenario. Points that differ
+// only in clients share their Setup, so change only a copy.
 type Point struct {
 	settings.Point
 	Variant  string
-	Where    map[string]any // the value of each swept key, as in Axis.Values
-	Measured *Measured      // nil if there is no real result
+	Measured *Measured // nil if there is no real result
+
+	cell cell
+}
+
+// Where returns the value of each swept key at p, as Axis.Values holds it.
+func (p Point) Where() map[string]any {
+	where := map[string]any{}
+	for a, i := range p.cell.choices() {
+		where[a.key.name] = a.labels[i]
+	}
+	return where
 }
 
 // Measured is a real system's result at a point.
@@ -152,11 +162,7 @@ func (s *Scenario) describe(p *plan) {
 		s.Variants = append(s.Variants, v.Variant)
 	}
 	for _, a := range p.sweep {
-		values := make([]any, len(a.values))
-		for i, value := range a.values {
-			values[i] = value.label()
-		}
-		s.Sweep = append(s.Sweep, Axis{a.key.name, values})
+		s.Sweep = append(s.Sweep, Axis{a.key.name, slices.Clone(a.labels)})
 	}
 }
 

@@ -70,9 +70,14 @@ func setupOf(t testing.TB, text string, set ...string) *settings.Setup {
 	return parse(t, text, Overrides{Set: set}).Points[0].Setup
 }
 
+// samePoint compares what a user can see of two points.
+var samePoint = cmp.Transformer("visible", visible)
+
+func visible(p Point) []any { return []any{p.Point, p.Variant, p.Measured, p.Where()} }
+
 func wantEqual[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, samePoint); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -102,7 +107,7 @@ func wantGolden(t *testing.T, path, got string) {
 func outline(s *Scenario) []string {
 	var lines []string
 	for _, p := range s.Points {
-		line := fmt.Sprint(p.Where["workload.scale"], " ", p.Variant, " ", p.Clients)
+		line := fmt.Sprint(p.Where()["workload.scale"], " ", p.Variant, " ", p.Clients)
 		if p.Measured != nil {
 			line += fmt.Sprint(" ", *p.Measured)
 		}

@@ -89,11 +89,8 @@ func (s *Scenario) writeMeasured(out *strings.Builder, curve []Point, line func(
 	out.WriteString("\n[[measured]]\n")
 	line("variant", curve[0].Variant)
 	where := map[string]any{}
-	for _, a := range s.plan.sweep {
-		where[a.key.name] = curve[0].Where[a.key.name]
-		if isList(a.key.typ) { // its label is not a value of the key
-			where[a.key.name] = a.key.plain(a.key.of(curve[0].Setup))
-		}
+	for a, i := range curve[0].cell.choices() {
+		where[a.key.name] = a.key.plain(a.values[i].value)
 	}
 	if len(where) > 0 {
 		line("where", where)
@@ -188,13 +185,7 @@ func commentedValue(k *key, value reflect.Value) string {
 }
 
 // firstSettings returns what the user set for the first point.
-func (p *plan) firstSettings() layer {
-	user := slices.Concat(p.tables, p.flags)
-	for _, a := range p.sweep {
-		user = append(user, a.values[0])
-	}
-	return append(user, p.variants[0].settings...)
-}
+func (p *plan) firstSettings() layer { return cell{p, 0}.appendSettings(nil, p.variants[0]) }
 
 // firstValue returns the value at the first point of a key that the user did not set.
 func (s *Scenario) firstValue(k *key) reflect.Value {

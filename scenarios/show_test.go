@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +27,8 @@ func wantSameAfterShow(t failer, s *Scenario) {
 	if err != nil {
 		t.Fatalf("%v\nin:\n%s", err, shown)
 	}
-	if !reflect.DeepEqual(again.Points, s.Points) || !reflect.DeepEqual(again.Variants, s.Variants) || again.Title != s.Title {
+	samePoints := slices.EqualFunc(again.Points, s.Points, func(a, b Point) bool { return reflect.DeepEqual(visible(a), visible(b)) })
+	if !samePoints || !reflect.DeepEqual(again.Variants, s.Variants) || again.Title != s.Title {
 		t.Fatalf("this is another scenario:\n%s", shown)
 	}
 }

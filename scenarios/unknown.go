@@ -37,6 +37,8 @@ func (r *reader) unknownKey(keys *keyTable, name string, n *node) (harmless bool
 		r.mistakes.add(n.at, "%s must be a table of keys, not %s%s", name, n, presetHint(keys, name, n))
 	case r.mistakes.full():
 		r.mistakes.dropped++ // spare the search for a hint
+	case group == policyOptionsKey:
+		r.mistakes.add(n.at, "no policy has the option %s%s", excerpt(last), alternatives(last, optionNames()))
 	default:
 		r.mistakes.add(n.at, "unknown key %s%s", excerpt(name), keyHint(keys, name))
 	}

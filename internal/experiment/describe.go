@@ -34,11 +34,8 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 
 func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	point := results.Point{
-		Variant: p.Variant, Where: p.Where, Clients: p.Clients,
+		Variant: p.Variant, Where: p.Where(), Clients: p.Clients,
 		Cores: p.Machine.Cores, Threads: p.Machine.Threads(),
-	}
-	if point.Where == nil {
-		point.Where = map[string]any{} // {} rather than null, for scripts
 	}
 	if unit := string(p.Workload.Unit); unit != usualUnit {
 		point.Unit = unit

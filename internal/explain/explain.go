@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -54,9 +53,8 @@ func Choose(s *scenarios.Scenario) ([]scenarios.Point, error) {
 func Explain(ctx context.Context, s *scenarios.Scenario, points []scenarios.Point, o Options) (*Explanation, error) {
 	e := &Explanation{
 		Format: formatVersion, Name: strings.ToValidUTF8(s.Name, "?"), Title: strings.ToValidUTF8(s.Title, "?"),
-		Unit: string(points[0].Workload.Unit), Where: map[string]any{}, Clients: points[0].Clients, Variants: make([]*Variant, len(points)),
+		Unit: string(points[0].Workload.Unit), Where: points[0].Where(), Clients: points[0].Clients, Variants: make([]*Variant, len(points)),
 	}
-	maps.Copy(e.Where, points[0].Where)
 	simulator := new(simulation.Simulator)
 
 	var observations, whatIfs []job
