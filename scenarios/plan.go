@@ -189,8 +189,13 @@ func (r *reader) axis(k *key, list *node) (axis, bool) {
 	}
 	a := axis{key: k, at: list.at, values: make(layer, 0, len(items)), labels: make([]any, 0, len(items))}
 	seen := make(map[any]bool, len(items))
+	line := &node{} // only a swept value's place is needed later, so the values on a line share a node
 	for _, item := range items {
+		if line.at != item.at {
+			line = &node{at: item.at}
+		}
 		s := r.setting(k, item)
+		s.written = line
 		if !s.value.IsValid() {
 			r.doubtful["sweep"] = true
 		} else if label := s.label(); seen[label] {

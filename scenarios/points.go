@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
@@ -26,16 +25,15 @@ func (r *reader) points(p *plan) []Point {
 		return nil
 	}
 	measured := p.measuredCurves()
-	setups := resolver{library: r.library, bases: map[string]*settings.Setup{}}
+	setups := newResolver(r.library, slices.Max(append([]int{1}, p.clients...)))
 	findings := findings{reader: r, plan: p, byRemark: map[remark]*finding{}}
 	points := make([]Point, 0, int(total))
-	mostClients := slices.Max(append([]int{1}, p.clients...))
 	var user layer
 	for number := 0; number < int(cells) && !findings.full(); number++ {
 		for _, v := range p.variants {
 			here := Point{Variant: v.Name, cell: cell{p, number}}
 			user = here.cell.appendSettings(user[:0], v)
-			setup, problems, err := setups.resolve(user, mostClients)
+			setup, problems, err := setups.resolve(user)
 			if err != nil {
 				r.mistakes.add(p.at, "a bundled file is faulty: %v", err)
 				return nil
@@ -92,46 +90,51 @@ func (c cell) appendSettings(user layer, v variant) layer {
 
 // resolver lays a user's settings over the defaults.
 type resolver struct {
-	library *library
-	bases   map[string]*settings.Setup // the defaults for each choice of presets
+	library     *library
+	mostClients int
+	bases       map[string]*settings.Setup // the defaults for each choice of presets
+
+	user  layer                 // being resolved
+	isSet func(key string) bool // asks user; made once, since a sweep has many setups
+}
+
+func newResolver(l *library, mostClients int) *resolver {
+	r := &resolver{library: l, mostClients: mostClients, bases: map[string]*settings.Setup{}}
+	r.isSet = func(key string) bool { return r.user.mentions(key) }
+	return r
 }
 
 // resolve returns a setup and what is wrong with it at the largest client count.
-func (r *resolver) resolve(user layer, clients int) (*settings.Setup, []settings.Problem, error) {
+func (r *resolver) resolve(user layer) (*settings.Setup, []settings.Problem, error) {
 	base, err := r.base(user)
 	if err != nil {
 		return nil, nil, err
 	}
 	setup := *base
+	r.user = user
 	user.applyTo(fieldsOf(&setup))
-	problems := fitTopology(&setup.Machine, &base.Machine, user.mentions)
-	if problems == nil {
-		problems = settings.Point{Setup: &setup, Clients: clients}.Check(user.mentions)
-	}
-	problems = append(problems, optionProblems(&setup.Postgres)...)
-	if slots := setup.Postgres.MaxConnections; slots != 0 && slots < clients {
-		problems = append(problems, settings.Problem{
-			Keys:    []string{"postgres.max_connections"},
-			Message: fmt.Sprintf("postgres.max_connections is %d, too few for %d clients; raise it, or leave it out to let it grow", slots, clients),
-		})
-	}
-	return &setup, problems, nil
+	problems := fitTopology(&setup.Machine, &base.Machine, r.isSet)
+	problems = append(problems, settings.Point{Setup: &setup, Clients: r.mostClients}.Check(r.isSet)...)
+	return &setup, append(problems, optionProblems(&setup.Postgres)...), nil
 }
 
 func (r *resolver) base(user layer) (*settings.Setup, error) {
-	choice := ""
+	choice := make([]byte, 0, 256)
 	for _, s := range user {
 		if s.key.presets != "" && s.value.IsValid() {
-			choice += s.key.name + "=" + s.value.String() + " "
+			choice = append(append(choice, s.key.name...), '=')
+			choice = append(append(choice, s.value.String()...), ' ')
 		}
 	}
-	if r.bases[choice] == nil {
-		defaults, err := r.library.under(user)
-		if err != nil {
-			return nil, err
-		}
-		r.bases[choice] = &settings.Setup{}
-		defaults.applyTo(fieldsOf(r.bases[choice]))
+	if base := r.bases[string(choice)]; base != nil {
+		return base, nil
 	}
-	return r.bases[choice], nil
+	defaults, err := r.library.under(user)
+	if err != nil {
+		return nil, err
+	}
+	base := &settings.Setup{}
+	defaults.applyTo(fieldsOf(base))
+	r.bases[string(choice)] = base
+	return base, nil
 }

@@ -58,6 +58,7 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.workload(&p.Workload)
 	c.writes(p)
 	c.length(p)
+	c.connections(p)
 	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
 	c.idle(p.Run.Duration > 0, "while run.duration is set", "run.precision", "run.min_transactions")
 	// The default pool has a buffer for each of the most clients, and they seldom all hold pins at once.
@@ -76,6 +77,18 @@ func (w *Workload) pinsPerBackend() int {
 		return 4
 	}
 	return 2
+}
+
+func (c *checker) connections(p Point) {
+	switch slots, backends := p.Postgres.MaxConnections, p.Clients+p.Workload.IdleConnections; {
+	case slots == 0 || slots >= backends:
+	case p.Workload.IdleConnections > 0:
+		c.fail(fmt.Sprintf("with the idle connections, postgres.max_connections must be at least %d", backends),
+			"postgres.max_connections", "workload.idle_connections")
+	default:
+		c.fail(fmt.Sprintf("postgres.max_connections is %d, too few for %d clients; raise it, or leave it out to let it grow", slots, p.Clients),
+			"postgres.max_connections")
+	}
 }
 
 func (c *checker) powerOfTwo(key string, n int) {
@@ -130,10 +143,6 @@ func (c *checker) writes(p Point) {
 	c.refuse(w.TerminalsPerScale*w.Scale > maxTerminals, "there may be at most 10,000,000 terminals", "workload.terminals_per_scale", "workload.scale")
 	c.refuse(w.Unit == NOTPM && len(w.Transactions) > 0 && w.Transactions[0].Weight == 0,
 		"NOTPM counts the first transaction, so that needs a weight above 0", "workload.unit", "workload.transaction")
-	if backends := p.Clients + w.IdleConnections; w.IdleConnections > 0 && pg.MaxConnections > 0 && pg.MaxConnections < backends {
-		c.fail(fmt.Sprintf("with the idle connections, postgres.max_connections must be at least %d", backends),
-			"postgres.max_connections", "workload.idle_connections")
-	}
 	if p.Run.Start == Steady && slices.ContainsFunc(w.Tables, func(t Table) bool { return t.XidsPerRow > 0 }) {
 		c.problems = append(c.problems, Problem{
 			Keys: []string{"workload.table", "workload.preset", "run.start"}, Warning: true,

@@ -19,8 +19,9 @@ func (c *checker) workload(w *Workload) {
 		c.fail(fmt.Sprintf("a workload may have at most %d tables", maxTables), "workload.table")
 		return
 	}
+	hasDDL := w.Has(Create, Drop, Truncate)
 	for i := range w.Tables {
-		c.table(w, &w.Tables[i])
+		c.table(w, &w.Tables[i], hasDDL)
 	}
 	c.refuse(w.DataPages() > maxDataPages, "the tables and indexes are over the limit of 32 TB", "workload.scale", "workload.table")
 	c.idle(w.Scatter && !w.skewed(), "with uniform keys", "workload.scatter")
@@ -37,7 +38,7 @@ func (c *checker) workload(w *Workload) {
 	c.refuse(w.totalWeight() == 0, "a workload needs a transaction with a weight above 0", "workload.transaction")
 }
 
-func (c *checker) table(w *Workload, t *Table) {
+func (c *checker) table(w *Workload, t *Table, hasDDL bool) {
 	refuse := func(wrong bool, format string) {
 		if wrong {
 			c.fail(fmt.Sprintf(format, t.Name), "workload.table", "workload.transaction", "workload.scale")
@@ -45,12 +46,15 @@ func (c *checker) table(w *Workload, t *Table) {
 	}
 	c.refuse(t.Name == "", "a table needs a name", "workload.table")
 	refuse(w.Table(t.Name) != t, "there are two tables named %q")
+	refuse(t.XidsPerRow > 0 && t.RowCount(w.Scale) > maxLoadedXids/t.XidsPerRow, "loading %q would take over 2,000,000,000 xids; lower xids_per_row")
+	if !hasDDL {
+		return // spare a pass over all statements for each table
+	}
 	if use := w.UseOf(t); use.Has(Create, Drop, Truncate) {
 		refuse(!use.Has(Create), "%q is dropped or truncated, so a statement must create it")
 		refuse(use.Has(Select, Update, Insert, Delete, Scan),
 			"each client has its own copy of %q, which only create, drop and truncate can use; create loads the table's rows")
 	}
-	refuse(t.XidsPerRow > 0 && t.RowCount(w.Scale) > maxLoadedXids/t.XidsPerRow, "loading %q would take over 2,000,000,000 xids; lower xids_per_row")
 }
 
 // refuseStatement notes an error if wrong is true. Its format takes one word for each %s or %q.

@@ -32,10 +32,12 @@ func (w *Workload) Terminals(clients int) int {
 }
 
 // Writes reports whether the transaction changes anything.
-func (t *Transaction) Writes() bool {
+func (t *Transaction) Writes() bool { return t.hasVerb(Verb.Writes) }
+
+func (t *Transaction) hasVerb(matches func(Verb) bool) bool {
 	for i := range t.Statements {
 		for verb := range t.Statements[i].Actions() {
-			if verb.Writes() {
+			if matches(verb) {
 				return true
 			}
 		}
@@ -68,9 +70,8 @@ func (w *Workload) DirtiesPages() bool {
 
 // Has reports whether any statement has one of some verbs.
 func (w *Workload) Has(some ...Verb) bool {
-	return slices.ContainsFunc(w.Tables, func(t Table) bool {
-		use := w.UseOf(&t)
-		return use.Has(some...)
+	return slices.ContainsFunc(w.Transactions, func(t Transaction) bool {
+		return t.hasVerb(func(v Verb) bool { return slices.Contains(some, v) })
 	})
 }
 
