@@ -176,7 +176,7 @@ func (r *configReader) addRow(at place, name, value, unit, source string) error 
 
 // withUnit turns 65536 of 8kB into 512MB. Zero and -1 stand for words, and stay bare.
 func withUnit(value, unit string) string {
-	m, number := unitColumn.FindStringSubmatch(unit), wholeNumber(value)
+	m, number := unitColumn.FindStringSubmatch(unit), wholeNumber(strings.TrimSuffix(value, ".0")) // as pandas writes it
 	if m == nil || number == 0 || number > 1<<40 {
 		return value
 	}

@@ -51,6 +51,7 @@ bgwriter_lru_multiplier = 2,5
 `,
 	"CSV":           "name,setting,unit\nDateStyle,\"ISO, MDY\",\nbgwriter_delay,50,ms\nbgwriter_lru_multiplier,2.5,\nserver_version,16.2,\nshared_buffers,65536,8kB\n",
 	"a spreadsheet": "\"Name\";\"Setting\"\nbgwriter_delay;50\nbgwriter_lru_multiplier;2,5\nserver_version;16,2\nshared_buffers;65536\n",
+	"pandas":        "name,setting,unit\nbgwriter_delay,50.0,ms\nbgwriter_lru_multiplier,2.5,\nserver_version,16.2,\nshared_buffers,16384.0,32kB\n",
 	"COPY":          "bgwriter_delay\t50\tms\nbgwriter_lru_multiplier\t2.5\t\\N\nserver_version\t16.2\t\\N\nshared_buffers\t65536\t8kB\n",
 	"psql -x": `-[ RECORD 1 ]-----
 name    | bgwriter_delay

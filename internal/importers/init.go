@@ -4,6 +4,7 @@ package importers
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
@@ -105,10 +106,5 @@ func bundled(kind string) (entries []scenarios.Entry) {
 }
 
 func isBundled(kind, name string) bool {
-	for _, entry := range bundled(kind) {
-		if entry.Name == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(bundled(kind), func(entry scenarios.Entry) bool { return entry.Name == name })
 }

@@ -42,8 +42,11 @@ func made(t *testing.T, in Inputs) (Result, *scenarios.Scenario) {
 		t.Fatal(err)
 	}
 	scenario, err := parse(result.TOML)
-	if err != nil || len(scenario.Warnings) > 0 {
-		t.Fatalf("%v %v in:\n%s", err, scenario, result.TOML)
+	if err != nil {
+		t.Fatalf("%v in:\n%s", err, result.TOML)
+	}
+	if len(scenario.Warnings) > 0 {
+		t.Fatalf("%q in:\n%s", scenario.Warnings, result.TOML)
 	}
 	return result, scenario
 }

@@ -88,7 +88,9 @@ func TestLscpuGivesTheTopology(t *testing.T) {
 				if got != c.want || sizeText(m.L3Size) != c.l3 {
 					t.Errorf("got %s with %s, want %s with %s", got, sizeText(m.L3Size), c.want, c.l3)
 				}
-				wantRemarks(t, result.Notes, c.remark)
+				if c.remark != "" {
+					wantRemarks(t, result.Notes, c.remark)
+				}
 			})
 		}
 	}

@@ -69,8 +69,7 @@ func (d *draft) bundledRelease(version string) string {
 		n, _ := strconv.ParseFloat(name, 64)
 		return n
 	}
-	releases := bundled("release")
-	slices.SortFunc(releases, func(a, b scenarios.Entry) int { return int(10*number(a.Name)) - int(10*number(b.Name)) })
+	releases := bundled("release") // oldest first
 	chosen := releases[0].Name
 	for _, release := range releases {
 		if number(release.Name) <= number(version) {
