@@ -1,3 +1,4 @@
+// Package results holds what a run found, and reads and joins results files.
 package results
 
 import (

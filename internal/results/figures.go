@@ -1,4 +1,3 @@
-// Package results holds what a run found, and reads and joins results files.
 package results
 
 // Figures is what simulating one point measures.
