@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bufsim/bufsim/internal/savedtext"
 	"github.com/bufsim/bufsim/policies"
@@ -16,30 +17,30 @@ type Entry struct {
 	Kind    string // scenario, machine, release, workload, disk or policy
 	Name    string
 	Summary string
-	// Folder is where the file lies among the bundled ones, such as "mails" or
-	// "examples". A policy has none.
-	Folder string
 }
 
 // scenarioFolders hold the bundled scenarios.
 var scenarioFolders = []string{"examples", "mails"}
 
-// Catalog lists everything that is bundled.
-func Catalog() []Entry {
+// Catalog lists everything that is bundled, kind by kind. Releases come oldest first.
+func Catalog() []Entry { return slices.Clone(catalog()) }
+
+var catalog = sync.OnceValue(func() []Entry {
 	var entries []Entry
 	for _, folder := range scenarioFolders {
 		entries = append(entries, bundled.entries("scenario", folder, "title")...)
 	}
-	for _, folder := range bundled.presetFolders() {
+	for _, folder := range bundled.folderNames() {
 		entries = append(entries, bundled.entries(strings.TrimSuffix(folder, "s"), folder, "description")...)
 	}
 	for _, design := range policies.All() {
 		entries = append(entries, Entry{Kind: "policy", Name: design.Name, Summary: policySummary(design)})
 	}
 	return entries
-}
+})
 
-func (l *library) presetFolders() []string {
+// folderNames returns the folders of presets: those for a whole setup, then those for a part.
+func (l *library) folderNames() []string {
 	var wholes, parts []string
 	for _, k := range l.keys.keys {
 		if k.choosesPart() && !slices.Contains(parts, k.presets) {
@@ -54,7 +55,7 @@ func (l *library) presetFolders() []string {
 func (l *library) entries(kind, folder, summaryKey string) []Entry {
 	var entries []Entry
 	for _, name := range l.names(folder) {
-		entry := Entry{Kind: kind, Name: name, Folder: folder}
+		entry := Entry{Kind: kind, Name: name}
 		text, _ := fs.ReadFile(l.files, folder+"/"+name+".toml") // a test loads every bundled file
 		if root := parseDocument(name, savedtext.Decode(text), &remarks{}); root != nil && root.child(summaryKey) != nil {
 			entry.Summary = root.child(summaryKey).text

@@ -85,7 +85,7 @@ func writeSetting(text string, s setting) string {
 // spelling writes a setting's value as TOML, in the unit that it was given in.
 func (s setting) spelling() string {
 	proper := s.key.plain(s.value)
-	if _, hasUnit := proper.(string); hasUnit && isNumber(s.key.typ) && s.written != nil {
+	if _, hasUnit := proper.(string); hasUnit && isNumber(s.key.typ) {
 		if given, isText := s.written.scalar.(string); isText {
 			return quote(given)
 		}

@@ -57,7 +57,7 @@ func Numeric(p settings.Point, key string) (value, low, high float64, ok bool) {
 	return number(k.of(p.Setup)), k.low, k.high, true
 }
 
-// Spell writes a value in Numeric's measure as With and --set take it, brought
+// Spell writes a value in Numeric's measure as [Scenario.With] and --set take it, brought
 // into the key's range and rounded to four significant figures.
 func Spell(key string, value float64) string {
 	k := bundled.keys.find(strings.ToLower(key))

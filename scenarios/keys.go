@@ -23,7 +23,7 @@ type key struct {
 	choices   []string
 	unit      string
 	zeroWords []string // stand for the zero value; the first is the proper one
-	fallback  *string  // the default tag
+	fallback  *string  // the default tag, in an entry of a list of tables
 
 	presets string    // the folder of bundled files that this key chooses from
 	entry   *keyTable // the keys of each entry, in a list of tables

@@ -49,9 +49,6 @@ func (r *remarks) add(at place, format string, args ...any) {
 	}
 }
 
-// count grows with each remark, so a caller can tell whether a step made any.
-func (r *remarks) count() int { return len(r.list) + r.dropped }
-
 // lines returns the remarks in the order of the file.
 func (r *remarks) lines() []string {
 	slices.SortStableFunc(r.list, func(a, b remark) int { return cmp.Compare(a.at.line, b.at.line) })

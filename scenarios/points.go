@@ -4,10 +4,11 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 )
 
-const maxPoints = 100_000
+const maxPoints = results.MaxPoints
 
 // points spreads a plan out, and checks each combination of settings.
 func (r *reader) points(p *plan) []Point {

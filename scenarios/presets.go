@@ -43,24 +43,7 @@ func (l *library) choices(k *key) []string {
 }
 
 // defaults returns the settings that hold when nothing else gives a value.
-func (l *library) defaults() (*preset, error) {
-	file, err := l.read("defaults.toml", "", nil)
-	if err != nil {
-		return nil, err
-	}
-	r := newReader(l)
-	var tagged layer
-	for _, k := range l.keys.keys {
-		if k.fallback != nil {
-			tagged = append(tagged, r.tagDefault(k))
-		}
-	}
-	if err := r.mistakes.err(); err != nil {
-		return nil, err
-	}
-	tagged, err = l.withParts(tagged)
-	return &preset{settings: slices.Concat(tagged, file.settings), clients: file.clients}, err
-}
+func (l *library) defaults() (*preset, error) { return l.read("defaults.toml", "", nil) }
 
 // chosen returns the defaults that the setting of a preset's name stands for.
 func (l *library) chosen(name setting) (layer, error) {

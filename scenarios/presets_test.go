@@ -56,7 +56,7 @@ func TestBundledScenariosLoadWithoutWarnings(t *testing.T) {
 
 func TestCatalog(t *testing.T) {
 	for _, entry := range Catalog() {
-		if entry.Summary == "" && entry.Folder != "" {
+		if entry.Summary == "" {
 			t.Errorf("%s %s has no summary", entry.Kind, entry.Name)
 		}
 	}
@@ -95,7 +95,7 @@ func TestAnyCountOfCoresOrSocketsGivesASoundMachine(t *testing.T) {
 type (
 	testDisk struct {
 		Latency sim.Time `key:"latency"`
-		Depth   int      `key:"depth" default:"1"`
+		Depth   int      `key:"depth"`
 	}
 	testSetup struct {
 		Machine struct {

@@ -118,7 +118,7 @@ func readFile(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFileSize+1))
 }
 
-// Parse reads a scenario's text. The error has one line for each mistake.
+// Parse reads a scenario's text, which messages call fileName. The error has one line for each mistake.
 func Parse(fileName string, text []byte, o Overrides) (*Scenario, error) {
 	if len(text) > maxFileSize {
 		return nil, fmt.Errorf("%s: %s", fileName, tooLarge)

@@ -188,7 +188,7 @@ func (k *key) unitHint() string {
 func looseValue(at place, text string, wantList bool) *node {
 	text = strings.TrimSpace(text)
 	var faults remarks
-	if root := parseDocument(at.source, "value = "+text, &faults); faults.count() == 0 && len(root.children) == 1 {
+	if root := parseDocument(at.source, "value = "+text, &faults); len(faults.list) == 0 && len(root.children) == 1 {
 		root.relocate(at)
 		return root.children[0]
 	}

@@ -10,6 +10,8 @@
 //	choices  the allowed words, separated by "|"
 //	unit     what a bare number means, where PostgreSQL allows one
 //	or       a word that stands for the zero value, such as "auto"
+//	preset   on a struct, the folder of bundled files that can fill it
+//	default  in an entry of a list, which no bundled file reaches, the value if none is given
 package settings
 
 import "github.com/bufsim/bufsim/sim"

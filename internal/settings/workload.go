@@ -47,8 +47,7 @@ const (
 	NOTPM Unit = "NOTPM"
 )
 
-// Table is a heap and its indexes. Presets do not reach inside lists, so
-// fields of a list's entries carry their defaults in a default tag.
+// Table is a heap and its indexes.
 type Table struct {
 	Name         string `key:"name" help:"Name used by statements and in results."`
 	Rows         int64  `key:"rows" default:"0" range:"0..1000000000000" help:"Rows, whatever the scale."`
