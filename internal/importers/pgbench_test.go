@@ -2,6 +2,7 @@ package importers
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -154,6 +155,21 @@ func TestVariantsKeepTheirOwnRuns(t *testing.T) {
 		t.Error(result.TOML)
 	}
 	wantRemarks(t, result.Warnings, `do not say what variant "unnamed" changes`)
+}
+
+func TestMemoryIsInProportionToTheScales(t *testing.T) {
+	var runs []string
+	for scale := range 2000 {
+		runs = append(runs, pgbenchRun(selectOnly, scale+1, 1, 5))
+	}
+	in := logOf(runs...)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Init(in)
+	runtime.ReadMemStats(&after)
+	if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; err != nil || allocated > 200 {
+		t.Errorf("allocated %d MB, %v", allocated, err)
+	}
 }
 
 func TestCustomScriptIsWarnedOf(t *testing.T) {

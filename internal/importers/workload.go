@@ -3,8 +3,10 @@ package importers
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/bufsim/bufsim/internal/settings"
 )
@@ -74,7 +76,7 @@ func (d *draft) addScales() []int {
 			v.runs[i].scale = cmp.Or(v.runs[i].scale, fallback)
 		}
 	}
-	scales := distinct(d.usableRuns(), func(r run) int { return r.scale })
+	scales := distinct(d.usableRuns(), scaleOf)
 	switch len(scales) {
 	case 0:
 		d.workload.set("scale", fallback, "")
@@ -103,11 +105,7 @@ func (d *draft) addClientThreads() {
 func (d *draft) addMeasured(scales []int) {
 	hasFit := false
 	for _, v := range d.variants {
-		for _, scale := range scales {
-			runs := slices.DeleteFunc(slices.Clone(v.runs), func(r run) bool { return r.scale != scale })
-			if len(runs) == 0 {
-				continue
-			}
+		for scale, runs := range groups(v.runs, scaleOf) {
 			var t table
 			if v.name != "" {
 				t.set("variant", v.name, "")
@@ -115,9 +113,9 @@ func (d *draft) addMeasured(scales []int) {
 			if len(scales) > 1 {
 				t = append(t, entry{key: "where", value: fmt.Sprintf(`{ "workload.scale" = %d }`, scale)})
 			}
-			clients := distinct(runs, func(r run) int { return r.clients })
+			clients := distinct(runs, clientsOf)
 			t.set("clients", clients, "")
-			t = append(t, entry{key: "runs", value: d.throughputs(runs, clients)})
+			t = append(t, entry{key: "runs", value: d.throughputs(runs)})
 			if v == d.variants[0] && !hasFit {
 				hasFit = true
 				t.set("fitted", clients[:1], "calibrate fits this point; the others are predictions")
@@ -129,18 +127,16 @@ func (d *draft) addMeasured(scales []int) {
 }
 
 // throughputs lists the runs' tps, a line for each client count.
-func (d *draft) throughputs(runs []run, clientCounts []int) string {
+func (d *draft) throughputs(runs []run) string {
 	const wideSpread = 1.5
-	lines := "[\n"
+	var lines strings.Builder
 	var scattered []int
-	for _, clients := range clientCounts {
+	for clients, repeats := range groups(runs, clientsOf) {
 		var figures []float64
-		for _, r := range runs {
-			if r.clients == clients {
-				figures = append(figures, max(0.01, math.Round(r.tps*100)/100))
-			}
+		for _, r := range repeats {
+			figures = append(figures, max(0.01, math.Round(r.tps*100)/100))
 		}
-		lines += fmt.Sprintf("  %s,   # -c %d\n", literal(figures), clients)
+		fmt.Fprintf(&lines, "  %s,   # -c %d\n", literal(figures), clients)
 		if slices.Max(figures) > wideSpread*slices.Min(figures) {
 			scattered = append(scattered, clients)
 		}
@@ -148,12 +144,12 @@ func (d *draft) throughputs(runs []run, clientCounts []int) string {
 	if scattered != nil {
 		d.warn("%s: at clients = %s, the runs differ by more than half; remove any that were warm-ups, or had other settings", runs[0].at, literal(scattered))
 	}
-	return lines + "]"
+	return "[\n" + lines.String() + "]"
 }
 
 // addClients takes the measured counts or, without any, doubles past the machine's threads.
 func (d *draft) addClients(config serverConfig) {
-	clients := distinct(d.usableRuns(), func(r run) int { return r.clients })
+	clients := distinct(d.usableRuns(), clientsOf)
 	if len(clients) == 0 {
 		most := min(2*d.threads, cmp.Or(count(config.settings[maxConnections].value), math.MaxInt))
 		for n := 1; n <= most; n *= 2 {
@@ -161,6 +157,24 @@ func (d *draft) addClients(config serverConfig) {
 		}
 	}
 	d.top.set("clients", clients, "")
+}
+
+func scaleOf(r run) int   { return r.scale }
+func clientsOf(r run) int { return r.clients }
+
+// groups yields the runs that have each value of one figure, lowest first.
+func groups(runs []run, figure func(run) int) iter.Seq2[int, []run] {
+	return func(yield func(int, []run) bool) {
+		with := map[int][]run{}
+		for _, r := range runs {
+			with[figure(r)] = append(with[figure(r)], r)
+		}
+		for _, value := range distinct(runs, figure) {
+			if !yield(value, with[value]) {
+				return
+			}
+		}
+	}
 }
 
 // distinct returns one figure of the runs, in order and without repeats.
