@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"fmt"
-	"math/bits"
-)
+import "slices"
 
 // Handler is what a timer calls when it fires.
 type Handler interface{ Fire() }
@@ -49,12 +46,9 @@ func (l *Loop) NewTimer(h Handler) Timer {
 		Fail("more than %d timers", maxTimers)
 	}
 	l.handlers = append(l.handlers, h)
-	if leaves := len(l.tree) / 2; len(l.handlers) > leaves {
-		old := l.tree[leaves:]
-		l.tree = make([]uint64, max(4, 4*leaves))
-		for i := range l.tree {
-			l.tree[i] = unset
-		}
+	if old := l.tree[len(l.tree)/2:]; len(l.handlers) > len(old) {
+		// Few leaves are spare, so that few timers lie a level deeper than they need.
+		l.tree = slices.Repeat([]uint64{unset}, 2*(len(old)+len(old)/16+2))
 		for timer, key := range old {
 			l.store(Timer(timer), key)
 		}
@@ -64,30 +58,32 @@ func (l *Loop) NewTimer(h Handler) Timer {
 
 // Set makes timer fire at a time that is not in the past, instead of any earlier setting.
 func (l *Loop) Set(timer Timer, at Time) {
-	switch {
-	case at < l.now:
-		Fail("a timer was set to %v, which is before %v", at, l.now)
-	case at > Horizon:
-		l.store(timer, unset)
-	default:
-		l.store(timer, uint64(at)<<timerBits|uint64(timer))
+	key := uint64(at)<<timerBits | uint64(timer)
+	if at < l.now {
+		l.failInThePast(at)
+	} else if at > Horizon {
+		key = unset
 	}
+	l.store(timer, key)
 }
+
+// failInThePast is apart so that Set stays small enough to inline.
+func (l *Loop) failInThePast(at Time) { Fail("a timer was set to %v, which is before %v", at, l.now) }
 
 // Clear stops timer from firing.
 func (l *Loop) Clear(timer Timer) { l.store(timer, unset) }
 
+// store must not be inlined: where its result leads to an address, Go compiles
+// min to a branch, which is mispredicted half the time.
+//
+//go:noinline
 func (l *Loop) store(timer Timer, key uint64) {
 	tree := l.tree
-	node := len(tree)/2 + int(timer)
-	tree[node] = key
-	for node > 1 {
-		// The lesser of two keys without a branch, which would be mispredicted half the time.
-		difference, borrow := bits.Sub64(tree[node^1], key, 0)
-		key += difference & -borrow
-		node >>= 1
+	for node := uint(len(tree)/2) + uint(timer); node > 1; node >>= 1 {
 		tree[node] = key
+		key = min(key, tree[node^1])
 	}
+	tree[1] = key
 }
 
 // Stop makes Run return once the current handler has.
@@ -127,28 +123,4 @@ func (l *Loop) Run(end Time, maxSteps int64) bool {
 	}
 	l.now = max(l.now, end)
 	return true
-}
-
-// Fault is a state from which a simulation cannot go on: a broken invariant,
-// or something that would stop the real system too.
-type Fault string
-
-func (f Fault) Error() string { return string(f) }
-
-// Fail ends the simulation with a Fault, which Catch turns into an error.
-func Fail(format string, args ...any) { panic(Fault(fmt.Sprintf(format, args...))) }
-
-// Catch runs f and returns the Fault that ended it, if any.
-func Catch(f func()) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case Fault:
-			err = cause
-		default:
-			panic(cause)
-		}
-	}()
-	f()
-	return nil
 }
