@@ -26,15 +26,14 @@ type Driver struct {
 	pausing     bool
 	parked      int
 
-	clientRead, idle   cpu.Activity
-	send, read, answer cpu.Action
+	clientRead, idle     cpu.Activity
+	send, answer, finish cpu.Action
 }
 
 // thread is a thread of pgbench, which serves its connections' answers in the order in which they come.
 type thread struct {
 	*cpu.Task
-	inbox []message
-	head  int
+	inbox []message // that came while it was awake
 }
 
 // message is a backend's answer.
@@ -54,7 +53,7 @@ func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Dr
 		clientRead: machine.Activity("Client:ClientRead"),
 		idle:       machine.Activity("Activity:pgbench"),
 	}
-	d.send, d.read, d.answer = d.deliver, d.readMessage, d.sendNext
+	d.send, d.answer, d.finish = d.deliver, d.sendNext, d.countAndSendNext
 	threads := point.Workload.ClientThreads
 	if threads == 0 || threads > point.Clients {
 		threads = point.Clients
@@ -79,39 +78,49 @@ func (d *Driver) Start() {
 			t := c.thread
 			t.PlaceNear(c.Task)
 			t.Rest()
-			t.StartSteps(0, func() {
-				t.Await(d.idle)
-				t.Do(d.read, i, 0)
-			})
+			t.StartSteps(0, func() { d.readInbox(t) })
 		}
 		c.Start(sim.Time(c.jitter.Below(int64(2*d.scripts[0].statements[0].total())+1)), c.serve)
 	}
 }
 
 func (d *Driver) deliver(_ *cpu.Task, connection, work int) {
-	t := d.connections[connection].thread
-	t.inbox = append(t.inbox, message{connection, sim.Time(work >> 1), work&1 == 1})
-	t.Notify()
-}
-
-func (d *Driver) readMessage(task *cpu.Task, thread, _ int) {
-	t := d.threads[thread]
-	task.Next(t.inbox[t.head].work+task.Machine.Spec.WakeCall, d.answer, thread, 0)
-}
-
-func (d *Driver) sendNext(task *cpu.Task, thread, _ int) {
-	t := d.threads[thread]
-	m := t.inbox[t.head]
-	if t.head++; 2*t.head >= len(t.inbox) {
-		t.inbox, t.head = t.inbox[:copy(t.inbox, t.inbox[t.head:])], 0
+	t, m := d.connections[connection].thread, message{connection, sim.Time(work >> 1), work&1 == 1}
+	if t.Asleep() {
+		d.read(t, m)
+		t.Wake()
+	} else {
+		t.inbox = append(t.inbox, m)
 	}
-	c := d.connections[m.connection]
+}
+
+func (d *Driver) readInbox(t *thread) {
+	if len(t.inbox) == 0 {
+		t.Block(d.idle)
+	}
+	for _, m := range t.inbox {
+		d.read(t, m)
+	}
+	t.inbox = t.inbox[:0]
+}
+
+// read queues reading an answer and sending the next statement.
+func (d *Driver) read(t *thread, m message) {
+	t.Compute(m.work + t.Machine.Spec.WakeCall)
 	if m.endsTransaction {
-		now := task.Machine.Now()
-		d.Completed++
-		d.Latencies.add(now - c.began)
-		c.began = now
+		t.Do(d.finish, m.connection, 0)
+	} else {
+		t.Do(d.answer, m.connection, 0)
 	}
+}
+
+func (d *Driver) sendNext(_ *cpu.Task, connection, _ int) { d.connections[connection].Notify() }
+
+func (d *Driver) countAndSendNext(t *cpu.Task, connection, _ int) {
+	c, now := d.connections[connection], t.Machine.Now()
+	d.Completed++
+	d.Latencies.add(now - c.began)
+	c.began = now
 	c.Notify()
 }
 

@@ -18,6 +18,7 @@ type Array struct {
 	lines          []line
 	bulk           *Bulk
 	offset, stride int
+	lineShift      uint8
 	stall          cpu.Activity
 	touch          cpu.Action
 }
@@ -52,7 +53,7 @@ func (m *Memory) NewArray(name string, items int, stride settings.Bytes) *Array 
 func (a *Array) View(name string, offset, stride settings.Bytes) *Array {
 	view := &Array{
 		Name: name, memory: a.memory, whole: a.whole, lines: a.lines, bulk: a.bulk,
-		offset: a.offset + int(offset), stride: int(stride),
+		offset: a.offset + int(offset), stride: int(stride), lineShift: uint8(a.memory.lineShift),
 		stall: a.memory.Machine.Activity("Stall:" + name),
 	}
 	view.touch = func(t *cpu.Task, index, op int) { view.Access(t, index, Op(op)) }
@@ -70,7 +71,7 @@ func (m *Memory) Arrays() []*Array { return m.arrays }
 func (a *Array) SetHome(home func(index int) int) { a.bulk.Home = home }
 
 // LineOf returns the number of the line that an item starts on. Views of one array number them alike.
-func (a *Array) LineOf(index int) int { return (a.offset + index*a.stride) >> a.memory.lineShift }
+func (a *Array) LineOf(index int) int { return (a.offset + index*a.stride) >> (a.lineShift & 63) }
 
 // Touch queues an access to an item. A program that Syncs next sees the
 // moment at which it had the line.
@@ -135,15 +136,11 @@ func (a *Array) Scan(t *cpu.Task, items int) {
 		}
 		l.share(t.Place)
 	}
-	a.charge(t, AllItems, delay)
+	t.Stall(delay, a.stall)
+	if m.Watch != nil {
+		m.Watch(t, a, AllItems, delay)
+	}
 }
 
 // AllItems is the index that Memory.Watch gets for a scan.
 const AllItems = -1
-
-func (a *Array) charge(t *cpu.Task, index int, delay sim.Time) {
-	t.Stall(delay, a.stall)
-	if a.memory.Watch != nil {
-		a.memory.Watch(t, a, index, delay)
-	}
-}

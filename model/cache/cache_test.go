@@ -104,6 +104,31 @@ func TestOnlyOneOfTwoRacingSwapsSucceedsAtFirst(t *testing.T) {
 	}
 }
 
+func TestRetryingASwapNeverCountsAsCPUTime(t *testing.T) {
+	for _, retention := range []sim.Time{0, 100 * ns} {
+		spec := twoSockets()
+		spec.Retention = retention
+		m := simtest.NewMachine(t, spec)
+		array, swaps := NewMemory(m).NewArray("Test", 1, 64), sim.Time(0)
+		swap := func(task *cpu.Task, _, _ int) {
+			if array.Access(task, 0, CAS) {
+				swaps++
+			}
+		}
+		for range spec.Cores {
+			simtest.Start(m, 0, func(task *cpu.Task) {
+				for {
+					task.Do(swap, 0, 0)
+				}
+			})
+		}
+		simtest.Run(t, m, sim.Millisecond)
+		if each := m.TakeTimes()["CPU"] / swaps; each < spec.Atomic || each > spec.Atomic+loadToSwap {
+			t.Errorf("with a retention of %v, each swap that succeeded took %v of CPU time", retention, each)
+		}
+	}
+}
+
 func TestPreferringNearCoresStarvesNobody(t *testing.T) {
 	spec := twoSockets()
 	spec.NearWindow = 8

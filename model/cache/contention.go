@@ -5,15 +5,19 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// request is a task's place in the queue for a busy line.
+// request is an access that found its line busy. Its task polls meanwhile, and
+// its action runs again only when the access is over or has an outcome to look at.
 type request struct {
-	task    *cpu.Task
-	line    *line
-	next    *request
-	stage   stage
-	granted bool
-	version uint32 // that a compare-and-swap expects
+	next    *request // in the line's queue
+	place   cpu.Place
 	since   sim.Time
+	task    *cpu.Task
+	array   *Array
+	line    *line
+	index   int32
+	version uint32 // that a compare-and-swap expects
+	op      Op
+	stage   stage
 	resumes cpu.Activity
 }
 
@@ -26,12 +30,14 @@ const (
 	swapping              // the swap after a load
 )
 
-// newRequest returns t's request, ready for the first stage of op that needs the line.
-func (m *Memory) newRequest(t *cpu.Task, l *line, op Op) *request {
-	for len(m.requests) <= t.ID {
-		m.requests = append(m.requests, &request{task: m.Machine.Tasks()[len(m.requests)]})
+// request puts t in the queue for a busy line, at the first stage of op that needs the line.
+func (a *Array) request(t *cpu.Task, index int, l *line, op Op) {
+	m := a.memory
+	if t.ID >= len(m.requests) {
+		m.addRequests()
 	}
 	r := m.requests[t.ID]
+	r.array, r.index, r.op, r.place = a, int32(index), op, t.Place
 	switch {
 	case op == Store || op == Atomic:
 		r.stage = writing
@@ -40,22 +46,35 @@ func (m *Memory) newRequest(t *cpu.Task, l *line, op Op) *request {
 	default:
 		r.stage = loading
 	}
-	return r
+	r.startWaiting()
+	m.enqueue(r, l)
 }
 
-// enqueue makes a task wait for a line. The first in the queue has the alarm
-// that goes off when the line comes free.
-func (a *Array) enqueue(r *request, l *line) {
-	m, t := a.memory, r.task
-	r.line, r.next, r.granted, r.since, r.resumes = l, nil, false, m.Machine.Now(), t.Activity()
-	if r.resumes == cpu.Computing {
-		t.SetActivity(a.stall)
+// addRequests gives each new task its request. They lie together, for the sake of the host's cache.
+func (m *Memory) addRequests() {
+	tasks := m.Machine.Tasks()[len(m.requests):]
+	requests := make([]request, len(tasks))
+	for i, t := range tasks {
+		requests[i].task = t
+		m.requests = append(m.requests, &requests[i])
+	}
+}
+
+func (r *request) startWaiting() {
+	t := r.task
+	if r.resumes = t.Activity(); r.resumes == cpu.Computing {
+		t.SetActivity(r.array.stall)
 	}
 	t.Repeating = true
 	t.Poll()
+}
+
+// enqueue adds a request to a line's queue. The first there has the alarm that goes off when the line comes free.
+func (m *Memory) enqueue(r *request, l *line) {
+	r.line, r.next, r.since = l, nil, m.Machine.Now()
 	if l.waiting++; l.waiting == 1 {
 		l.first = r
-		t.SetAlarm(max(l.freeAt, r.since), m.arbitrate)
+		r.task.SetAlarm(max(l.freeAt, r.since), m.onFree)
 	} else {
 		l.last.next = r
 	}
@@ -64,17 +83,31 @@ func (a *Array) enqueue(r *request, l *line) {
 
 // grantNext hands a line that has come free to the nearest of the oldest requests.
 func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
-	l := m.requests[first.ID].line
-	if l.freeAt > m.Machine.Now() {
-		first.SetAlarm(l.freeAt, m.arbitrate)
+	l, now := m.requests[first.ID].line, m.Machine.Now()
+	if l.freeAt > now {
+		first.SetAlarm(l.freeAt, m.onFree)
 		return
 	}
+	winner := l.dequeue(m.spec.NearWindow)
+	next := l.first
+	if m.Watch != nil {
+		m.Watch(winner.task, winner.array, int(winner.index), now-winner.since)
+	}
+	// A queued request has done part of its travelling while it waited.
+	m.serve(winner, l, &m.handoff)
+	if next != nil {
+		next.task.SetAlarm(max(l.freeAt, now), m.onFree)
+	}
+}
+
+// dequeue removes the nearest of the first few requests.
+func (l *line) dequeue(window int) *request {
 	var beforeWinner *request
-	winner, nearest := l.first, l.rank(l.first)
+	winner := l.first
 	// A request is passed over only so often, or far cores would starve.
-	if l.passedOver < int16(m.spec.NearWindow)-1 {
-		r := l.first
-		for seen := 1; seen < m.spec.NearWindow && r.next != nil && nearest > sameCore; seen, r = seen+1, r.next {
+	if winner.next != nil && int(l.passedOver) < window-1 {
+		nearest := l.rank(winner)
+		for r := winner; window > 1 && r.next != nil && nearest > sameCore; window, r = window-1, r.next {
 			if d := l.rank(r.next); d < nearest {
 				beforeWinner, winner, nearest = r, r.next, d
 			}
@@ -90,61 +123,83 @@ func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
 		l.last = beforeWinner
 	}
 	l.waiting--
-	next := l.first
-	winner.granted = true
-	winner.task.SetActivity(winner.resumes)
-	winner.task.Repeat()
-	if next != nil {
-		next.task.SetAlarm(max(l.freeAt, m.Machine.Now()), m.arbitrate)
-	}
+	return winner
 }
 
 // rank is a request's distance from the line. The threads of a core that are
 // waiting when a line arrives all get their turn; one that asks later finds it leaving.
 func (l *line) rank(r *request) distance {
-	d := between(l.owner, r.task.Place)
+	d := between(l.owner, r.place)
 	if d == sameCore && r.since >= l.arrivedAt {
 		return distances
 	}
 	return d
 }
 
-// resume continues an access that could not finish in one go.
-func (a *Array) resume(t *cpu.Task, index int, op Op) bool {
-	m, l := a.memory, a.line(index)
-	r, now := m.requests[t.ID], m.Machine.Now()
-	kept, costs := l.keptBy(t.Place, now), &m.transfer
-	if r.granted {
-		// A queued request has done part of its travelling while it waited.
-		r.granted, costs = false, &m.handoff
-		if m.Watch != nil {
-			m.Watch(t, a, index, now-r.since)
-		}
-	} else if !kept && l.busy(now) {
-		a.enqueue(r, l)
-		return false
+// serve performs the present stage of a request that has its line. A
+// compare-and-swap goes on by itself until it succeeds.
+func (m *Memory) serve(r *request, l *line, costs *[distances]sim.Time) {
+	t, a, now := r.task, r.array, m.Machine.Now()
+	part, found := r.op, l.version
+	switch r.stage {
+	case loading:
+		part = Load
+	case swapping:
+		part = Atomic
+	}
+	var delay, execution sim.Time
+	switch kept := l.keptBy(r.place, now); {
+	case part == Load && l.holders.has(r.place.Core):
+	case part != Load && kept:
+		execution = m.write(t, l, part, now)
+	default:
+		delay, execution = a.fetch(t, int(r.index), l, part, costs)
 	}
 
-	part := [...]Op{writing: op, loading: Load, swapping: Atomic}[r.stage]
-	found := l.version
-	switch {
-	case part == Load && l.holders.has(t.Place.Core):
-	case part != Load && kept:
-		m.write(t, l, part, now)
-	default:
-		a.fetch(t, index, l, part, costs)
+	if r.op == CAS && r.stage == loading {
+		r.swapAfter(delay+loadToSwap, found)
+		return
 	}
-	switch {
-	case r.stage == loading && op.loadsFirst():
-		t.Stall(loadToSwap, cpu.Computing)
-	case r.stage == swapping && op == CAS && found != r.version:
+	if r.op == CAS && found != r.version {
 		l.version = found // a failed swap changes nothing, and returns the value for the next try
-		t.Stall(failedSwap, cpu.Computing)
-	default:
+		if delay += execution + failedSwap; now+delay >= l.freeAt || l.pollers > 0 {
+			r.swapAfter(delay, found)
+			return
+		}
+		execution = m.write(t, l, Atomic, now+delay) // the line is still its own then, so this try cannot fail
+	}
+	r.version = found
+	t.SetActivity(r.resumes)
+	t.StallFor(delay, a.stall, execution)
+	t.Repeat()
+}
+
+// swapAfter makes a request ask for its line again after a delay, to swap if nobody has changed it.
+func (r *request) swapAfter(delay sim.Time, expected uint32) {
+	m := r.array.memory
+	r.stage, r.version = swapping, expected
+	r.task.SetAlarm(m.Machine.Now()+delay, m.onSwap)
+}
+
+func (m *Memory) trySwap(t *cpu.Task, _, _ int) {
+	r, now := m.requests[t.ID], m.Machine.Now()
+	if l := r.array.line(int(r.index)); !l.keptBy(r.place, now) && l.busy(now) {
+		m.enqueue(r, l)
+	} else {
+		m.serve(r, l, &m.transfer)
+	}
+}
+
+// resume ends an access whose request has been served, unless its load is to be followed by a swap.
+func (a *Array) resume(t *cpu.Task, op Op) bool {
+	r := a.memory.requests[t.ID]
+	if r.stage != loading || !op.loadsFirst() {
 		t.Repeating = false
 		return true
 	}
-	r.stage, r.version = swapping, found
-	t.Again(0)
+	loaded := t.Stalled()
+	r.op = op
+	r.startWaiting()
+	r.swapAfter(loaded+loadToSwap, r.version)
 	return false
 }

@@ -81,37 +81,38 @@ func (a *Array) Access(t *cpu.Task, index int, op Op) bool {
 		return true
 	}
 	if t.Repeating {
-		return a.resume(t, index, op)
+		return a.resume(t, op)
 	}
 	if t.Free > 0 || a.Free {
 		return true
 	}
 	m, l := a.memory, a.line(index)
-	now := m.Machine.Now()
+	now := t.Machine.Now()
 	switch {
 	case op == Load && l.holders.has(t.Place.Core):
 	case op != Load && l.keptBy(t.Place, now):
-		m.write(t, l, op, now)
+		t.Stall(m.write(t, l, op, now), cpu.Computing)
 	case l.busy(now):
-		a.enqueue(m.newRequest(t, l, op), l)
+		a.request(t, index, l, op)
 		return false
 	default:
-		a.fetch(t, index, l, op, &m.transfer)
+		delay, execution := a.fetch(t, index, l, op, &m.transfer)
+		t.StallFor(delay, a.stall, execution)
 	}
 	return true
 }
 
 // Keep, called by an action that has just written an item, tries to hold on to
 // the line until t's stall and some work are over, and to write it again then.
-// That saves a step, so it is done only where nobody is likely to notice: the
-// line had been idle far longer, and t cannot be pre-empted or the line is out of use.
+// That saves a step, so it is done only where nobody is likely to notice: the work is
+// short, the line had been idle far longer, and t cannot be pre-empted or the line is out of use.
 func (a *Array) Keep(t *cpu.Task, index int, work sim.Time) (until sim.Time, kept bool) {
-	const farLonger, outOfUse = 20, sim.Millisecond
+	const short, farLonger, outOfUse = 200 * sim.Nanosecond, 20, sim.Millisecond
 	l, now := a.line(index), a.memory.Machine.Now()
 	time := t.TimeFor(work)
 	length := t.Stalled() + time
 	alone := l.waiting+l.pollers == 0 && l.writer == int32(t.ID) && l.keptBy(t.Place, now)
-	if !alone || l.unwanted < farLonger*length || l.unwanted < outOfUse && t.Preemptible() {
+	if !alone || work > short || l.unwanted < farLonger*length || l.unwanted < outOfUse && t.Preemptible() {
 		return 0, false
 	}
 	t.Stall(time, cpu.Computing)
@@ -132,12 +133,13 @@ func (l *line) keptBy(p cpu.Place, now sim.Time) bool {
 }
 
 // fetch brings a line to t's core, at the given costs for each distance, and performs op.
-func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]sim.Time) {
+// It returns the time for each of the two.
+func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]sim.Time) (delay, execution sim.Time) {
 	m := a.memory
 	now := m.Machine.Now()
 	from := between(l.owner, t.Place)
 	l.unwanted = now - l.freeAt
-	delay := max(l.writtenAt-now, 0) // an atomic in progress holds on to its line
+	delay = max(l.writtenAt-now, 0) // an atomic in progress holds on to its line
 	switch {
 	case l.cold:
 		delay = a.bulk.Latency(t, index)
@@ -152,7 +154,9 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 			delay += m.interference(l, op)
 		}
 	}
-	a.charge(t, index, delay)
+	if m.Watch != nil {
+		m.Watch(t, a, index, delay)
+	}
 	arrival := now + delay
 	if from != sameCore || l.cold {
 		l.arrivedAt = arrival
@@ -165,17 +169,17 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 			l.freeAt = now + m.spec.CopyGap
 		}
 		l.share(t.Place)
-		return
+		return delay, 0
 	}
 	l.owner, l.spread, l.cold, l.holders = t.Place, sameCore, false, coreSet{}
 	l.holders.add(t.Place.Core)
 	l.keptUntil, l.writer = 0, int32(t.ID)
-	l.freeAt = arrival + max(m.retention[uint8(m.random.Uint64())], m.execution[op])
-	m.write(t, l, op, arrival)
+	l.freeAt = arrival + max(m.drawRetention(), m.execution[op])
+	return delay, m.write(t, l, op, arrival)
 }
 
-// write performs op on a line that t's core owns from a given time.
-func (m *Memory) write(t *cpu.Task, l *line, op Op, from sim.Time) {
+// write performs op on a line that t's core owns from a given time, and returns how long that takes.
+func (m *Memory) write(t *cpu.Task, l *line, op Op, from sim.Time) sim.Time {
 	time := m.execution[op]
 	if l.writer != int32(t.ID) {
 		l.writer = int32(t.ID)
@@ -183,10 +187,10 @@ func (m *Memory) write(t *cpu.Task, l *line, op Op, from sim.Time) {
 	}
 	l.version++
 	l.writtenAt = from + time
-	t.Stall(time, cpu.Computing)
 	if l.pollers > 0 {
 		m.refetch(l)
 	}
+	return time
 }
 
 // interference returns what the requests still waiting for a line add to a change of its owner.

@@ -33,7 +33,9 @@ type Memory struct {
 	retention [256]sim.Time              // quantiles of an exponential distribution
 	requests  []*request                 // by task
 	arrays    []*Array
-	arbitrate cpu.Action
+	draw      uint64
+
+	onFree, onSwap cpu.Action
 }
 
 // distance is how far apart two cores are.
@@ -47,16 +49,16 @@ const (
 	distances
 )
 
+// between counts the levels at which two places differ. Branches would be mispredicted.
 func between(a, b cpu.Place) distance {
-	switch {
-	case a.Socket != b.Socket:
-		return remote
-	case a.L3 != b.L3:
-		return sameSocket
-	case a.Core != b.Core:
-		return sameL3
+	return differ(a.Core, b.Core) + differ(a.L3, b.L3) + differ(a.Socket, b.Socket)
+}
+
+func differ(a, b int16) (d distance) {
+	if a != b {
+		d = 1
 	}
-	return sameCore
+	return d
 }
 
 // NewMemory returns the caches of a machine, all cold.
@@ -77,8 +79,14 @@ func NewMemory(machine *cpu.Machine) *Memory {
 	for i := range m.retention {
 		m.retention[i] = spec.Retention.Times(-exact.Log((float64(i) + 0.5) / float64(len(m.retention))))
 	}
-	m.arbitrate = m.grantNext
+	m.onFree, m.onSwap, m.draw = m.grantNext, m.trySwap, m.random.Uint64()
 	return m
+}
+
+// drawRetention needs only eight random bits, so it takes the top of a plain linear congruential generator.
+func (m *Memory) drawRetention() sim.Time {
+	m.draw = m.draw*6364136223846793005 + 1442695040888963407 // Knuth's
+	return m.retention[m.draw>>56]
 }
 
 // Transfer returns the time to move a line between two cores.

@@ -107,6 +107,46 @@ func TestAStallDoesNotDependOnTheCoresSpeed(t *testing.T) {
 	}
 }
 
+func TestWorkThatIsLeftForTheNextStepIsNotLost(t *testing.T) {
+	m := simtest.NewMachine(t, simtest.Spec(1, 1, 1))
+	var times []sim.Time
+	note := func(*cpu.Task, int, int) { times = append(times, m.Now()) }
+	simtest.Start(m, 0, func(task *cpu.Task) {
+		task.Compute(us)
+		task.Do(note, 0, 0)
+		task.Compute(2 * us)
+		task.DoAtOnce(note, 0, 0)
+		task.SyncActions()
+		note(task, 0, 0)
+		task.Compute(4 * us)
+		task.Do(note, 0, 0)
+	})
+	simtest.Run(t, m, ms)
+	if want := []sim.Time{us, us, us, 7 * us}; !slices.Equal(times, want) || m.Steps() != 4 {
+		t.Errorf("got the times %v in %d steps, want %v in 4", times, m.Steps(), want)
+	}
+}
+
+func TestAWakeUpCostsNoStepOfItsOwn(t *testing.T) {
+	spec := simtest.Spec(1, 1, 1)
+	spec.WakeLatency = 3 * us
+	m := simtest.NewMachine(t, spec)
+	var steps [2]int64
+	var ended [2]sim.Time
+	note := func(_ *cpu.Task, i, _ int) { steps[i], ended[i] = m.Steps(), m.Now() }
+	simtest.Start(m, 0, func(task *cpu.Task) {
+		task.Do(note, 0, 0)
+		task.Sleep(ms, m.Activity("Idle"))
+		task.Compute(us)
+		task.Do(note, 1, 0)
+	})
+	simtest.Run(t, m, sim.Second)
+	// One timer ends the sleep, and another the work.
+	if took, want := ended[1]-ended[0], ms+4*us; took != want || steps[1]-steps[0] != 2 {
+		t.Errorf("the sleep and the work took %v in %d steps, want %v in 2", took, steps[1]-steps[0], want)
+	}
+}
+
 func TestBusyTasksTakeTurnsInSlices(t *testing.T) {
 	// The period of 24 ms is divided among the tasks, but a slice is at least 3 ms.
 	for tasks, slice := range map[int]sim.Time{2: 12 * ms, 4: 6 * ms, 16: 3 * ms} {

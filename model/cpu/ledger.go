@@ -92,6 +92,13 @@ func (t *Task) Stall(time sim.Time, on Activity) {
 	}
 }
 
+// StallFor is a Stall on something, and then one that counts as computing.
+func (t *Task) StallFor(wait sim.Time, on Activity, computing sim.Time) {
+	if t.Stall(wait, on); t.Free == 0 {
+		t.stall += computing
+	}
+}
+
 // book moves time that is about to pass as Computing to what t is stalled on.
 func (t *Task) book(time sim.Time) {
 	t.booked += time

@@ -31,10 +31,9 @@ type Place struct{ Core, L3, Node, Socket int16 }
 
 // thread is a hardware thread: what the operating system calls a CPU.
 type thread struct {
-	core    *core
-	task    *Task // nil when idle
-	last    *Task // the task whose data fills its share of the core's caches
-	evicted bool  // its task must give way as soon as it can
+	core *core
+	task *Task // nil when idle
+	last *Task // the task whose data fills its share of the core's caches
 }
 
 type core struct {

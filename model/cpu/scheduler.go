@@ -67,10 +67,13 @@ func (m *Machine) place(t *Task, d *domain) {
 }
 
 func (t *Task) settle(th *thread) {
-	t.thread, t.Place, t.placed = th, th.core.Place, true
+	t.runOn(th)
+	t.placed = true
 	th.core.domain.placed++
 	th.core.domain.tasks++
 }
+
+func (t *Task) runOn(th *thread) { t.thread, t.core, t.Place = th, th.core, th.core.Place }
 
 // Wake makes a blocked task runnable.
 func (t *Task) Wake() {
@@ -82,7 +85,7 @@ func (t *Task) Wake() {
 		t.hasDeadline = false
 		m.Clear(t.timer)
 	}
-	d := t.thread.core.domain
+	d := t.core.domain
 	if d.idle == 0 { // the rival may have run for long since it was dispatched
 		d.leader = max(d.leader, t.thread.task.virtualTime())
 	}
@@ -133,14 +136,20 @@ func (m *Machine) dispatch(t *Task, th *thread, latency sim.Time) {
 	c := th.core
 	t.SetActivity(t.resumes)
 	t.Stall(latency, RunQueue)
-	t.current = step{action: nothing, site: t.current.site | followUp}
+	if !t.takeStep() {
+		t.current.set(0, nothing, 0, 0, t.current.site|followUp)
+	}
+	if t.current.work == atOnce || t.Free > 0 {
+		t.current.work = 0
+	}
 	if th.last != t {
-		t.current.work = m.Spec.ContextSwitch
+		t.current.work += m.Spec.ContextSwitch
 	}
 	if th.last != t || t.thread != th {
 		t.Stall(m.refillTime(c.domain), Computing)
 	}
-	th.task, th.last, t.thread, t.Place, t.dispatched = t, t, th, c.Place, m.Now()
+	th.task, th.last, t.dispatched = t, t, m.Now()
+	t.runOn(th)
 	c.domain.leader = max(c.domain.leader, t.vruntime)
 	c.domain.idle--
 	c.busy++
@@ -175,7 +184,7 @@ func (m *Machine) leaveCPU(t *Task, next state) {
 	th := t.thread
 	d := th.core.domain
 	t.vruntime, t.state = t.virtualTime(), next
-	th.task, th.evicted = nil, false
+	th.task, t.evicted = nil, false
 	th.core.busy--
 	d.idle++
 	if len(d.queue) == 0 {
@@ -188,7 +197,7 @@ func (m *Machine) leaveCPU(t *Task, next state) {
 // evict pre-empts a running task, whatever locks it holds.
 func (m *Machine) evict(t *Task) {
 	if t.state != working {
-		t.thread.evicted = true
+		t.evicted = true
 		return
 	}
 	t.interrupt()

@@ -26,7 +26,7 @@ func (t *Task) Sleep(length sim.Time, on Activity) {
 func sleep(t *Task, on, length int) { t.BlockUntil(t.Machine.Now()+sim.Time(length), Activity(on)) }
 
 // Preemptible reports whether a task that woke now might take t's CPU.
-func (t *Task) Preemptible() bool { return t.thread.core.domain.idle == 0 }
+func (t *Task) Preemptible() bool { return t.core.domain.idle == 0 }
 
 // Asleep reports whether t is blocked.
 func (t *Task) Asleep() bool { return t.state == asleep }
@@ -40,7 +40,8 @@ func (t *Task) Await(on Activity) {
 }
 
 // AwaitNext is Await for an action: the wait goes before t's other steps.
-func (t *Task) AwaitNext(on Activity) { t.Next(0, await, int(on), 0) }
+// It saves a timer by letting any stall pass during the sleep.
+func (t *Task) AwaitNext(on Activity) { t.Next(atOnce, await, int(on), 0) }
 
 func await(t *Task, on, _ int) {
 	if t.signals > 0 {
@@ -49,6 +50,7 @@ func await(t *Task, on, _ int) {
 	}
 	t.awaiting = true
 	t.Block(Activity(on))
+	t.stall = 0
 }
 
 // Signal queues the system call that ends one Await of other, now or to come.

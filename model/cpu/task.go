@@ -54,43 +54,46 @@ const maxQueued = 64
 
 // Task is a process or thread.
 type Task struct {
+	// What every step needs comes first, so that it lies on few of the host's cache lines.
 	Machine *Machine
 	state   state
 	// Untimed makes steps free and immediate, for warming up and replaying.
 	Untimed bool
 	// Counted tasks' time goes into the machine's ledger.
 	Counted bool
-	// Repeating is for an action that asks, by Again or Repeat, to run once
-	// more: it sets the flag to tell the second run from the first.
+	// Repeating is set while an action waits for a cache line, to tell its next run from its first.
 	Repeating bool
+	evicted   bool // it must give way as soon as it can
 	// Free counts the reasons why t's work takes no time, in a what-if experiment.
 	Free int16
 	// Place is where t runs, or last ran.
-	Place Place
-	timer sim.Timer
-
+	Place               Place
+	timer               sim.Timer
 	activity, stalledOn Activity
-	since               sim.Time
+	ID                  int
 
-	current  step
-	urgent   []step // a stack, pushed by actions, that goes before queue
-	queue    []step // pushed by the program
-	head     int
-	pending  sim.Time // work for the next step that the program queues
-	delay    delay    // likewise
 	stall    sim.Time
 	booked   sim.Time // of stall, already moved to stalledOn in the ledger
 	stallEnd sim.Time
 	due      sim.Time
 	pace     pace
-	thread   *thread
-	tracer   Tracer
+	core     *core
 
-	ID      int
-	Name    string
+	current step
+	urgent  []step // a stack, pushed by actions, that goes before queue
+	queue   []step // pushed by the program
+	head    int
+	alarm   Action
+	since   sim.Time // when its activity began
+
+	pending sim.Time // work for the next step that the program queues
+	delay   delay    // likewise
+	tracer  Tracer
 	program *sim.Process
 	refill  func()
-	alarm   Action
+	thread  *thread
+
+	Name string
 	scheduling
 	waitNote
 }
@@ -99,7 +102,7 @@ type Task struct {
 func (m *Machine) NewTask(name string) *Task {
 	t := &Task{Machine: m, ID: len(m.tasks), Name: name, Untimed: true, state: ended}
 	t.timer = m.NewTimer(t)
-	t.thread = &m.cores[0].threads[0]
+	t.runOn(&m.cores[0].threads[0])
 	m.tasks = append(m.tasks, t)
 	return t
 }
@@ -110,11 +113,7 @@ func (t *Task) Start(delay sim.Time, program func()) {
 		program()
 		t.Sync()
 	})
-	t.StartSteps(delay, func() {
-		if !t.program.Resume() {
-			t.Machine.leaveCPU(t, ended)
-		}
-	})
+	t.StartSteps(delay, nil)
 }
 
 // StartSteps starts a task that needs no coroutine: refill is called whenever
@@ -155,19 +154,29 @@ func (t *Task) Do(action Action, index, arg int) {
 		action(t, index, arg)
 		return
 	}
-	t.enqueue(action, index, arg)
+	s := grow(&t.queue)
+	s.set(t.pending, action, int32(index), arg, 0)
+	s.delay, t.pending, t.delay = t.delay, 0, delay{}
+	if t.tracer != nil {
+		s.site = t.tracer.Step() << 1
+	}
 	if len(t.queue) >= maxQueued && t.program != nil {
 		t.program.Pause()
 	}
 }
 
-// DoAtOnce is Do for an action that waits for no cache line. It runs at the
-// instant of the action before it, as a resumed program would, which saves a timer.
+// DoAtOnce is Do for an action that waits for no cache line. It runs at the instant of the
+// action before it, which saves a timer. Any work queued since is left for the next step.
 func (t *Task) DoAtOnce(action Action, index, arg int) {
-	if !t.Untimed && t.pending == 0 {
-		t.pending = atOnce
+	if t.Untimed {
+		action(t, index, arg)
+		return
 	}
-	t.Do(action, index, arg)
+	s := grow(&t.queue)
+	s.set(atOnce, action, int32(index), arg, 0)
+	if s.delay = (delay{}); t.tracer != nil && t.pending == 0 {
+		s.site = t.tracer.Step() << 1
+	}
 }
 
 // atOnce, as a step's work, says that it does not even wait for the last action's stall.
@@ -183,15 +192,6 @@ func (t *Task) FoldWork(fold func(work sim.Time) bool) bool {
 	return true
 }
 
-func (t *Task) enqueue(action Action, index, arg int) {
-	s := grow(&t.queue)
-	s.set(t.pending, action, int32(index), arg, 0)
-	s.delay, t.pending, t.delay = t.delay, 0, delay{}
-	if t.tracer != nil {
-		s.site = t.tracer.Step() << 1
-	}
-}
-
 // Sync pauses the program until its queued steps have run. It goes on at the
 // instant of the last action, and sees the state that this action left.
 func (t *Task) Sync() {
@@ -202,9 +202,18 @@ func (t *Task) Sync() {
 
 func (t *Task) catchUp() {
 	if t.pending > 0 || t.delay.time > 0 {
-		t.enqueue(nothing, 0, 0)
+		t.Do(nothing, 0, 0)
 	}
 	if len(t.queue) > 0 {
+		t.program.Pause()
+	}
+}
+
+// SyncActions is Sync that leaves any private work since the last action for
+// the next step. That saves a step where it does not matter which comes first,
+// as when the program looks at something that it has locked.
+func (t *Task) SyncActions() {
+	if !t.Untimed && len(t.queue) > 0 {
 		t.program.Pause()
 	}
 }
@@ -213,8 +222,8 @@ func (t *Task) catchUp() {
 // shows when t is really done.
 func (t *Task) Settle() {
 	if !t.Untimed {
-		t.enqueue(nothing, 0, 0)
-		t.program.Pause()
+		t.Do(nothing, 0, 0)
+		t.SyncActions()
 	}
 }
 
@@ -238,7 +247,7 @@ func (t *Task) Again(work sim.Time) {
 }
 
 // TimeFor returns how long some work takes at t's present speed.
-func (t *Task) TimeFor(work sim.Time) sim.Time { return t.thread.core.pace.timeFor(work) }
+func (t *Task) TimeFor(work sim.Time) sim.Time { return t.core.pace.timeFor(work) }
 
 // Fire is for the event loop.
 func (t *Task) Fire() {
@@ -257,7 +266,7 @@ func (t *Task) Fire() {
 // Repeat runs the action of t's current step, and goes on from there. It ends a Poll.
 func (t *Task) Repeat() {
 	if t.state == polling {
-		t.stall = max(t.stallEnd-t.Machine.Now(), 0)
+		t.stall += max(t.stallEnd-t.Machine.Now(), 0)
 	}
 	t.state = acting
 	t.current.action(t, int(t.current.index), t.current.arg)
@@ -267,23 +276,16 @@ func (t *Task) Repeat() {
 // advance runs steps until one takes time or t leaves its CPU.
 func (t *Task) advance() {
 	for t.state == acting {
-		if n := len(t.urgent); n > 0 {
-			s := &t.urgent[n-1]
-			t.urgent = t.urgent[:n-1]
-			t.current.set(s.work, s.action, s.index, s.arg, s.site)
-		} else if t.head < len(t.queue) {
-			s := &t.queue[t.head]
-			t.head++
-			t.current.set(s.work, s.action, s.index, s.arg, s.site)
-			if s.delay.time > 0 {
-				t.Stall(sim.Time(s.delay.time), s.delay.on)
-			}
-		} else {
+		if !t.takeStep() {
 			t.queue, t.head = t.queue[:0], 0
-			if c := t.thread.core; t.Machine.Now()-c.lastUsed > clockPeriod {
-				t.Machine.repace(c) // a task that never sleeps must follow the clock too
+			if t.Machine.Now()-t.core.lastUsed > clockPeriod {
+				t.Machine.repace(t.core) // a task that never sleeps must follow the clock too
 			}
-			t.refill()
+			if t.refill != nil {
+				t.refill()
+			} else if !t.program.Resume() {
+				t.Machine.leaveCPU(t, ended)
+			}
 			continue
 		}
 		immediate := t.current.work == atOnce
@@ -291,7 +293,7 @@ func (t *Task) advance() {
 			t.current.work = 0
 		}
 		switch {
-		case t.thread.evicted:
+		case t.evicted:
 			t.Machine.preempt(t)
 		case t.current.work+t.stall > 0 && !immediate:
 			t.startWork()
@@ -301,9 +303,27 @@ func (t *Task) advance() {
 	}
 }
 
+// takeStep makes t's next step the current one, if it has any.
+func (t *Task) takeStep() bool {
+	var s *step
+	if n := len(t.urgent); n > 0 {
+		s, t.urgent = &t.urgent[n-1], t.urgent[:n-1]
+	} else if t.head < len(t.queue) {
+		s = &t.queue[t.head]
+		t.head++
+		if s.delay.time > 0 {
+			t.Stall(sim.Time(s.delay.time), s.delay.on)
+		}
+	} else {
+		return false
+	}
+	t.current.set(s.work, s.action, s.index, s.arg, s.site)
+	return true
+}
+
 // startWork sets t's timer for the end of its stall and its current step's work.
 func (t *Task) startWork() {
-	t.state, t.pace = working, t.thread.core.pace
+	t.state, t.pace = working, t.core.pace
 	t.stallEnd, t.stall, t.booked = t.Machine.Now()+t.stall, 0, 0
 	t.due = t.stallEnd + t.pace.timeFor(t.current.work)
 	t.Machine.Set(t.timer, t.due)

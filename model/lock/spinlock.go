@@ -13,12 +13,14 @@ type Spinlocks struct {
 	lines  *cache.Array
 	words  table[spinWord]
 	spin   cpu.Activity
+	// engaged counts the tasks that hold or await any of the locks.
+	engaged int
 
 	attempt   cache.Op
 	unlock    cache.Op
 	testRetry bool
 
-	acquire, release, sleep, lookAgain cpu.Action
+	acquire, hold, release, sleep, lookAgain cpu.Action
 }
 
 type spinWord struct {
@@ -40,6 +42,11 @@ func (s *System) NewSpinlocks(name string, n int, lines *cache.Array) *Spinlocks
 		l.attempt = cache.TestThenSwap
 	}
 	l.acquire = func(t *cpu.Task, i, _ int) { l.Take(t, i) }
+	l.hold = func(t *cpu.Task, i, work int) {
+		if l.Take(t, i) {
+			l.DropAfter(t, i, sim.Time(work))
+		}
+	}
 	l.release, l.sleep, l.lookAgain = l.drop, l.backOff, l.stopPolling
 	return l
 }
@@ -69,9 +76,7 @@ func (l *Spinlocks) Release(t *cpu.Task, i int) {
 // Hold queues a whole critical section whose outcome the program does not need.
 func (l *Spinlocks) Hold(t *cpu.Task, i int, work sim.Time) {
 	if !t.Untimed {
-		t.Do(l.acquire, i, 0)
-		t.Compute(work)
-		t.Do(l.release, i, 0)
+		t.Do(l.hold, i, int(work))
 	}
 }
 
@@ -87,6 +92,7 @@ func (l *Spinlocks) Take(t *cpu.Task, i int) bool {
 	}
 	w.holder, w.since = t, t.Machine.Now()
 	l.Exclusive++
+	l.engaged++
 	if l.Free {
 		t.Free++
 	}
@@ -109,6 +115,7 @@ func (l *Spinlocks) dropInStep(t *cpu.Task, i int, work sim.Time) bool {
 	until, kept := l.lines.Keep(t, i, work)
 	if kept {
 		w.holder = nil
+		l.engaged--
 		l.Held += until - w.since
 	}
 	return kept
@@ -119,6 +126,9 @@ func (l *Spinlocks) dropInStep(t *cpu.Task, i int, work sim.Time) bool {
 func (l *Spinlocks) Swap(t *cpu.Task, i int) bool {
 	if t.Untimed {
 		return true
+	}
+	if l.engaged == 0 { // as is usual, so there is no need to look this one up
+		return l.Free || l.lines.Access(t, i, cache.CAS)
 	}
 	w := l.whenFree(t, i, cache.CAS)
 	if w != nil && len(w.pollers) > 0 {
@@ -162,6 +172,7 @@ func (l *Spinlocks) drop(t *cpu.Task, i, _ int) {
 		sim.Fail("%s released %s %d, which it does not hold", t.Name, l.Name, i)
 	}
 	w.holder = nil
+	l.engaged--
 	l.Held += t.Machine.Now() - w.since
 	if len(w.pollers) > 0 {
 		l.alert(t, i, w)

@@ -46,6 +46,7 @@ func (l *Spinlocks) keepSpinning(p *proc, i int, w *spinWord, tests bool) {
 	if p.spinningOn == nil {
 		p.spinningOn, p.spinIndex, p.spins, p.sleeps, p.delay = l, i, 0, 0, 0
 		l.Blocks++
+		l.engaged++
 		t.SetActivity(l.spin)
 	}
 	p.spins++
@@ -131,6 +132,7 @@ func (l *Spinlocks) backOff(t *cpu.Task, i, _ int) {
 // finishSpinning is finish_spin_delay.
 func (l *Spinlocks) finishSpinning(p *proc) {
 	p.spinningOn, p.sawFree, p.polledLong = nil, false, false
+	l.engaged--
 	p.task.SetActivity(cpu.Computing)
 	if adaptive := l.system.spec.SpinsPerDelay == 0; adaptive && p.sleeps == 0 {
 		p.limit = min(p.limit+100, maxSpins)
