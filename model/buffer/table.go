@@ -81,6 +81,12 @@ func (m *Table) Find(t *cpu.Task, tag Tag) (id ID, hot bool) {
 	return id, hot
 }
 
+// FindKnown queues the cost of a Find whose answer the caller knows, having found it lately.
+func (m *Table) FindKnown(t *cpu.Task) {
+	m.readMasks(t)
+	t.Compute(searchWork)
+}
+
 func (m *Table) readMasks(t *cpu.Task) {
 	if m.masksBounce {
 		m.header.Touch(t, 0, cache.Load)

@@ -29,7 +29,6 @@ type Methods struct {
 	// RedoXid was the next xid when the latest checkpoint began.
 	RedoXid  procarray.Xid
 	firstXid procarray.Xid
-	versions versions
 	rowLocks map[rowID]procarray.Xid
 
 	images, updates, hotUpdates *int64

@@ -13,53 +13,16 @@ import (
 type page struct {
 	// changedAt was the next xid when the page was last logged. It stands for the page's LSN.
 	changedAt procarray.Xid
-	newest    versionID // the head of its list
-	tuples    uint16    // live or not
-	known     bool      // if not, it is still as the run found it
-}
-
-// version is what a transaction did to a row on a page, until the page is pruned.
-type version struct {
-	xid     procarray.Xid
-	older   versionID
-	row     uint8 // the low bits of its number
-	kills   bool  // it left a tuple that pruning can remove
-	hinted  bool
-	deletes bool
-}
-
-// versionID is an index into versions.all, where 0 is none.
-type versionID int32
-
-// versions holds the lists of all pages. Appending moves them, so no pointer into it outlives a pause.
-type versions struct {
-	all  []version
-	free versionID
-}
-
-func (v *versions) add(p *page, xid procarray.Xid, row int64, kills bool) {
-	id := v.free
-	if id == 0 {
-		id, v.all = versionID(len(v.all)), append(v.all, version{})
-	}
-	v.free = v.all[id].older
-	v.all[id], p.newest = version{xid: xid, older: p.newest, row: uint8(row), kills: kills}, id
-}
-
-// addDelete is add for a delete. The model lets a row be deleted again, which only replaces its xid.
-func (v *versions) addDelete(p *page, xid procarray.Xid, row int64) {
-	for i := p.newest; i != 0; i = v.all[i].older {
-		if earlier := &v.all[i]; earlier.deletes && earlier.row == uint8(row) {
-			earlier.xid, earlier.hinted = xid, false
-			return
-		}
-	}
-	v.add(p, xid, row, true)
-	v.all[p.newest].deletes = true
+	block     uint32 // where its versions start in its table's
+	versions  uint16
+	order     uint8  // of the block's size
+	known     bool   // if not, it is still as the run found it
+	tuples    uint16 // live or not
 }
 
 // changes is how a table differs from when it was loaded.
 type changes struct {
+	versions versions
 	inserted []int64         // by group
 	places   map[int64]place // of the rows that have moved or been inserted
 	hinted   []uint64        // a bit for each loaded row; empty if all have their hints
@@ -75,13 +38,11 @@ type place struct {
 
 // TrackChanges sets up the state of the tables that change, for a run whose first xid is given.
 func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid procarray.Xid) {
-	a.firstXid, a.rowLocks, a.versions.all = firstXid, map[rowID]procarray.Xid{}, make([]version, 1)
+	a.firstXid, a.rowLocks = firstXid, map[rowID]procarray.Xid{}
 	if start != settings.Steady {
 		a.RedoXid = firstXid
 	}
 	a.images, a.updates, a.hotUpdates = s.Counter("wal_fpi"), s.Counter("updates"), s.Counter("hot_updates")
-	sim.KeepSlice(&s.State, &a.versions.all)
-	sim.Keep(&s.State, &a.versions.free)
 	for _, t := range a.Catalog.Tables {
 		unhinted := t.spec.XidsPerRow > 0 && start != settings.Steady
 		if !unhinted && !t.use.Has(settings.Update, settings.Insert, settings.Delete) {
@@ -94,6 +55,8 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 		if t.meanAge > 0 && a.Config.HOT {
 			t.prunableShare = t.use.Changes / max(t.use.Visits, t.use.Changes)
 		}
+		sim.KeepSlice(&s.State, &t.versions.all)
+		sim.Keep(&s.State, &t.versions.free)
 		sim.KeepSlice(&s.State, &t.inserted)
 		sim.KeepSlice(&s.State, &t.hinted)
 		sim.KeepWith(&s.State, &t.places, maps.Clone)
@@ -105,9 +68,14 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 	}
 }
 
-// pageOf returns a page's state, which is good until b next pauses.
+// pageOf returns the state of a page that b has locked, which is good until b next pauses.
 func (a *Methods) pageOf(b *Backend, r *Relation, block int64) *page {
-	b.Sync()
+	b.SyncActions()
+	return a.glanceAt(r, block)
+}
+
+// glanceAt returns a page's state as it is before the caller's queued steps, as a read without a lock may.
+func (a *Methods) glanceAt(r *Relation, block int64) *page {
 	for int64(len(r.pages)) <= block {
 		r.pages = append(r.pages, page{known: true, changedAt: a.Procs.NextXid()})
 	}
@@ -118,9 +86,15 @@ func (a *Methods) pageOf(b *Backend, r *Relation, block int64) *page {
 	return p
 }
 
-// heapPage is pageOf for a table. It works out what a page held when the run began.
+// heapPage is pageOf for a table.
 func (a *Methods) heapPage(b *Backend, t *Table, block int64) *page {
-	p := a.pageOf(b, t.Relation, block)
+	b.SyncActions()
+	return a.glanceAtHeap(t, block)
+}
+
+// glanceAtHeap is glanceAt for a table. It works out what a page held when the run began.
+func (a *Methods) glanceAtHeap(t *Table, block int64) *page {
+	p := a.glanceAt(t.Relation, block)
 	if p.known {
 		return p
 	}
@@ -128,7 +102,7 @@ func (a *Methods) heapPage(b *Backend, t *Table, block int64) *page {
 	if t.prunableShare > 0 {
 		rows = min(rows, t.capacity-1) // a full page's first update moved a row away
 		if draw(t.Tag(block), 1) < t.prunableShare {
-			a.versions.add(p, p.changedAt, block*t.rowsPerPage, true)
+			t.versions.add(p, p.changedAt, block*t.rowsPerPage, true)
 			rows++
 		}
 	}
@@ -136,10 +110,10 @@ func (a *Methods) heapPage(b *Backend, t *Table, block int64) *page {
 	return p
 }
 
-// placeOf returns where a row is.
-func (t *Table) placeOf(b *Backend, row int64) place {
+// placeOf returns where a row is. Unless the caller has Synced, the row may have
+// moved by the time it gets there, as one does after its index entry was read.
+func (t *Table) placeOf(row int64) place {
 	if t.changes != nil {
-		b.Sync()
 		if at, moved := t.places[row]; moved {
 			return at
 		}
@@ -152,7 +126,7 @@ func (t *Table) RowsIn(b *Backend, group int64) int64 {
 	if t.changes == nil {
 		return t.GroupRows
 	}
-	b.Sync()
+	b.SyncActions()
 	return t.GroupRows + t.inserted[group]
 }
 
@@ -160,9 +134,9 @@ func (t *Table) RowsIn(b *Backend, group int64) int64 {
 func StateSize(setup *settings.Setup) (size settings.Bytes) {
 	w := &setup.Workload
 	// An index has up to a quarter as many pages as its heap.
-	perHeapPage, perIndex := 12, 3
+	perHeapPage, perIndex := 16, 4
 	if setup.Postgres.HOT {
-		perHeapPage += 15 // the version that awaits pruning, with room to grow
+		perHeapPage += 16 // the version that awaits pruning, with room to grow
 	}
 	for i := range w.Tables {
 		t := &w.Tables[i]

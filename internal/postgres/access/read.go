@@ -21,20 +21,11 @@ const (
 
 // Find visits the rows with so many consecutive keys. A select always uses the first index.
 func (a *Methods) Find(b *Backend, t *Table, first Key, rows int64, change Change) {
-	if a.PlansSeqScan(b, t, change) {
+	if change != NoChange && t.prefersSeqScan() {
 		a.SeqScan(b, t, first, rows, change)
 	} else {
 		a.indexScan(b, t, first, rows, change)
 	}
-}
-
-// PlansSeqScan reports whether a table is so small that rows to change are found without its index.
-func (a *Methods) PlansSeqScan(b *Backend, t *Table, change Change) bool {
-	if change == NoChange {
-		return false
-	}
-	b.Sync()
-	return t.prefersSeqScan()
 }
 
 func (a *Methods) indexScan(b *Backend, t *Table, first Key, rows int64, change Change) {
@@ -57,7 +48,7 @@ func (a *Methods) indexScan(b *Backend, t *Table, first Key, rows int64, change 
 			}
 		}
 		row := t.row(key)
-		at := t.placeOf(b, row)
+		at := t.placeOf(row)
 		if at.left != 0 {
 			t.places[row] = place{block: at.block}
 			a.indexFetchHeap(b, t, &heap, int64(at.left-1), row)
@@ -111,7 +102,7 @@ func (a *Methods) SeqScan(b *Backend, t *Table, first Key, rows int64, change Ch
 	b.Sync()
 	pages, wanted := t.Pages, int64(-1)
 	if rows > 0 {
-		wanted = int64(t.placeOf(b, t.row(first)).block)
+		wanted = int64(t.placeOf(t.row(first)).block)
 	}
 	ring := a.ringFor(b, pages)
 	for block := int64(0); block < pages && !b.Deadlocked; block++ {

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"slices"
+
 	"github.com/bufsim/bufsim/internal/postgres/procarray"
 	"github.com/bufsim/bufsim/internal/postgres/slru"
 	"github.com/bufsim/bufsim/model/buffer"
@@ -20,7 +22,7 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 		if row != everyRow {
 			first, end = max(first, row), min(end, row+1)
 		}
-		b.Sync()
+		b.SyncActions()
 		for loaded := first; loaded < end; loaded++ {
 			word, bit := &t.hinted[loaded/64], uint64(1)<<(loaded%64)
 			if *word&bit == 0 && a.mayHint(b, id, procarray.Xid(firstNormalXid+loaded*t.spec.XidsPerRow)) {
@@ -28,20 +30,20 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 			}
 		}
 	}
-	// The list changes only under an exclusive lock.
-	for i := a.heapPage(b, t, block).newest; i != 0; i = a.versions.all[i].older {
-		v := a.versions.all[i]
-		if v.hinted || v.xid == b.Xid || row != everyRow && v.row != uint8(row) {
+	// The versions move only under an exclusive lock, but the page's state may at any pause.
+	p := *a.heapPage(b, t, block)
+	for i := lastUnhinted(t.versions.of(&p), row); i >= 0; i = lastUnhinted(t.versions.of(&p)[:i], row) {
+		xid, running := t.versions.of(&p)[i].xid, false
+		if xid == b.Xid {
 			continue
 		}
-		var running bool
 		if askProcArray {
-			running = a.Procs.TransactionIDIsInProgress(b.Task, v.xid)
+			running = a.Procs.TransactionIDIsInProgress(b.Task, xid)
 		} else {
-			running = a.Procs.Runner(v.xid) != nil
+			running = a.Procs.Runner(xid) != nil
 		}
-		if !running && a.mayHint(b, id, v.xid) {
-			a.versions.all[i].hinted, hinted = true, true
+		if !running && a.mayHint(b, id, xid) {
+			t.versions.of(&p)[i].hinted, hinted = true, true
 		}
 	}
 	if hinted {
@@ -53,7 +55,10 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 // not be able to reach the disk before an asynchronous commit's record does.
 func (a *Methods) mayHint(b *Backend, id buffer.ID, xid procarray.Xid) bool {
 	commit := a.CLOG.Status(b.Task, slru.Xid(xid))
-	b.Sync()
+	if a.Log.Flushed(commit) {
+		return true
+	}
+	b.SyncActions()
 	return a.Log.Flushed(commit) || a.Buffers.LSN(id) >= commit
 }
 
@@ -66,26 +71,21 @@ func (a *Methods) heapPagePruneOpt(b *Backend, t *Table, block int64, id buffer.
 	if t.changes == nil || !a.Config.HOT {
 		return
 	}
-	p := a.heapPage(b, t, block)
+	p := a.glanceAtHeap(t, block)
 	nearlyFull := 100*(t.capacity-int64(p.tuples)) < t.capacity*int64(max(minFreePercent, 100-t.spec.Fillfactor))
-	if !nearlyFull || !a.isPrunable(p) || !a.Buffers.ConditionalLockBufferForCleanup(b.Backend, id) {
+	if !nearlyFull || !a.isPrunable(t, p) || !a.Buffers.ConditionalLockBufferForCleanup(b.Backend, id) {
 		return
 	}
 	a.checkVisibility(b, t, block, id, everyRow, true)
 	p = a.heapPage(b, t, block)
 	work, removed := sim.Time(p.tuples)*pruneTupleWork, 0
-	for link := &p.newest; *link != 0; {
-		i, v := *link, &a.versions.all[*link]
+	p.versions = uint16(len(slices.DeleteFunc(t.versions.of(p), func(v version) bool {
 		dead := v.kills && a.Procs.IsOlderThanAllSnapshots(v.xid)
 		if dead {
 			removed++
 		}
-		if dead || v.hinted && !v.kills {
-			*link, v.older, a.versions.free = v.older, a.versions.free, i
-		} else {
-			link = &v.older
-		}
-	}
+		return dead || v.hinted && !v.kills
+	})))
 	if removed > 0 {
 		p.tuples -= min(uint16(removed), p.tuples) // a row can be deleted twice
 		bytes := pruneRecord + 2*removed + a.heapImage(t, p)
@@ -96,10 +96,10 @@ func (a *Methods) heapPagePruneOpt(b *Backend, t *Table, block int64, id buffer.
 }
 
 // isPrunable is PageIsPrunable.
-func (a *Methods) isPrunable(p *page) bool {
+func (a *Methods) isPrunable(t *Table, p *page) bool {
 	var pruneXid procarray.Xid
-	for i := p.newest; i != 0; i = a.versions.all[i].older {
-		if v := &a.versions.all[i]; v.kills && (pruneXid == 0 || v.xid < pruneXid) {
+	for _, v := range t.versions.of(p) {
+		if v.kills && (pruneXid == 0 || v.xid < pruneXid) {
 			pruneXid = v.xid
 		}
 	}

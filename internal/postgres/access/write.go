@@ -22,14 +22,14 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
 	row := t.row(key)
 	refetches := a.Config.UpdateRefetches && change != Delete
 	if refetches {
-		a.heapFetch(b, t.Tag(int64(t.placeOf(b, row).block)))
+		a.heapFetch(b, t.Tag(int64(t.placeOf(row).block)))
 	}
 	id, block := a.lockRow(b, t, row, refetches)
 	switch {
 	case b.Deadlocked:
 	case change == Delete:
 		p := a.heapPage(b, t, block)
-		a.versions.addDelete(p, b.Xid, row)
+		t.versions.addDelete(p, b.Xid, row)
 		a.logChange(b, id, lockRecord+a.heapImage(t, p))
 		a.Buffers.UnlockReleaseBuffer(b.Backend, id)
 	default:
@@ -47,12 +47,13 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
 func (a *Methods) lockRow(b *Backend, t *Table, row int64, refetches bool) (id buffer.ID, block int64) {
 	m, name := a.Buffers, rowID{t.number, row}
 	for waited := false; ; {
-		block = int64(t.placeOf(b, row).block)
+		block = int64(t.placeOf(row).block)
 		id = m.ReadBuffer(b.Backend, t.Tag(block))
 		m.LockBuffer(b.Backend, id, lock.Exclusive)
 		m.Examine(b.Backend, id, tupleWork, tupleLines)
 		a.checkVisibility(b, t, block, id, row, true)
-		stayed := int64(t.placeOf(b, row).block) == block
+		b.SyncActions()
+		stayed := int64(t.placeOf(row).block) == block
 		holder := a.Procs.Runner(a.rowLocks[name])
 		if stayed && (holder == nil || holder == b.Task) {
 			if holder == nil {
@@ -71,7 +72,7 @@ func (a *Methods) lockRow(b *Backend, t *Table, row int64, refetches bool) (id b
 		if m.ReleaseBuffer(b.Backend, id); b.Deadlocked {
 			return buffer.None, 0
 		}
-		if !waited {
+		if b.SyncActions(); !waited {
 			// Following the update chain starts from the old version.
 			waited = true
 			a.heapFetch(b, t.Tag(block))
@@ -98,7 +99,7 @@ func (a *Methods) evalPlanQual(b *Backend, t *Table, block int64, id buffer.ID, 
 
 // ForgetRowLocks drops the locks of b's transaction, which has left the process array.
 func (a *Methods) ForgetRowLocks(b *Backend) {
-	b.Sync()
+	b.SyncActions()
 	for _, name := range b.lockedRows {
 		if a.rowLocks[name] == b.Xid {
 			delete(a.rowLocks, name)
@@ -113,7 +114,7 @@ func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.I
 	m := a.Buffers
 	b.Compute(addTupleWork)
 	p := a.heapPage(b, t, block)
-	a.versions.add(p, b.Xid, row, true)
+	t.versions.add(p, b.Xid, row, true)
 	if int64(p.tuples) < t.capacity {
 		p.tuples++
 		a.logChange(b, id, samePageRecord+a.heapImage(t, p))
@@ -134,7 +135,7 @@ func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.I
 	}
 	bytes := updateRecord + t.tupleSize() + a.heapImage(t, a.heapPage(b, t, block))
 	p = a.heapPage(b, t, newBlock)
-	a.versions.add(p, b.Xid, row, false)
+	t.versions.add(p, b.Xid, row, false)
 	t.places[row] = place{uint32(newBlock), uint32(block) + 1}
 	bytes += a.heapImage(t, p)
 	m.MarkBufferDirty(b.Backend, id)
@@ -156,7 +157,7 @@ func (a *Methods) Insert(b *Backend, t *Table, group int64) Key {
 	key := Key{group, t.GroupRows + t.inserted[group]}
 	t.inserted[group]++
 	if t.use.Has(settings.Select, settings.Update, settings.Delete, settings.Scan) {
-		a.versions.add(p, b.Xid, t.row(key), false)
+		t.versions.add(p, b.Xid, t.row(key), false)
 		t.places[t.row(key)] = place{block: uint32(block)}
 	}
 	a.logChange(b, id, insertRecord+t.tupleSize()+a.heapImage(t, p))
@@ -170,7 +171,8 @@ func (a *Methods) Insert(b *Backend, t *Table, group int64) Key {
 // of no room, so that is the page which b used last, or a new one.
 func (a *Methods) relationGetBufferForTuple(b *Backend, t *Table) (buffer.ID, int64) {
 	m, own := a.Buffers, b.private(t)
-	if b.Sync(); !own.hasTarget {
+	if !own.hasTarget {
+		b.SyncActions()
 		own.hasTarget, own.targetBlock = true, t.Pages-1
 	}
 	for {

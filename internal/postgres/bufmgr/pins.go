@@ -52,6 +52,16 @@ func (b *Backend) pinOf(id buffer.ID) *privatePin {
 	return pin
 }
 
+// pinnedWith returns the buffer in which b has a page pinned, or None. It cannot move, so this needs no Sync.
+func (m *Manager) pinnedWith(b *Backend, tag buffer.Tag) buffer.ID {
+	for _, pin := range b.pins {
+		if m.Pool.Headers()[pin.id].Tag == tag {
+			return pin.id
+		}
+	}
+	return buffer.None
+}
+
 // pinBuffer queues PinBuffer.
 func (m *Manager) pinBuffer(b *Backend, id buffer.ID, use buffer.Use, cached bool) {
 	b.Compute(pinWork)

@@ -47,19 +47,17 @@ func (m *Manager) MarkBufferDirty(b *Backend, id buffer.ID) {
 }
 
 // MarkBufferDirtyHint is MarkBufferDirty that costs nothing if the page is marked already.
-// It reports whether the page was clean.
-func (m *Manager) MarkBufferDirtyHint(b *Backend, id buffer.ID) bool {
+// The caller has waited for the content lock.
+func (m *Manager) MarkBufferDirtyHint(b *Backend, id buffer.ID) {
 	const marked = buffer.Dirty | buffer.JustDirtied
-	flags := m.Pool.Header(b.Task, id).Flags
-	if flags&marked != marked {
+	if m.Pool.Headers()[id].Flags&marked != marked {
 		m.MarkBufferDirty(b, id)
 	}
-	return flags&buffer.Dirty == 0
 }
 
-// SetLSN is PageSetLSN, for a page that b has locked.
+// SetLSN is PageSetLSN, for a page that b has locked. It need not wait for b's
+// queued steps, since the insertion that gave the LSN has waited for the lock.
 func (m *Manager) SetLSN(b *Backend, id buffer.ID, lsn LSN) {
-	b.Sync()
 	m.protocol.logging(b, id)
 	m.lsns[id] = lsn
 }

@@ -1,0 +1,71 @@
+package access
+
+import "github.com/bufsim/bufsim/internal/postgres/procarray"
+
+// version is what a transaction did to a row on a page, until the page is pruned.
+type version struct {
+	xid     procarray.Xid
+	row     uint8 // the low bits of its number
+	kills   bool  // it left a tuple that pruning can remove
+	hinted  bool
+	deletes bool
+}
+
+// versions holds those of a table's pages, without pointers. Each page's lie together
+// in one block, oldest first, since a hot page has many and each visit searches them.
+type versions struct {
+	all []version
+	// free has, for each order, one more than the start of an unused block, which holds the next as an xid.
+	free [17]uint32
+}
+
+// of returns a page's versions, which are good until the caller next pauses.
+func (v *versions) of(p *page) []version { return v.all[p.block:][:p.versions] }
+
+func blockSize(order uint8) int { return 1 << order >> 1 }
+
+func (v *versions) add(p *page, xid procarray.Xid, row int64, kills bool) {
+	if int(p.versions) == blockSize(p.order) {
+		v.enlarge(p)
+	}
+	p.versions++
+	v.of(p)[p.versions-1] = version{xid: xid, row: uint8(row), kills: kills}
+}
+
+// enlarge moves a page's versions to a block of twice the size.
+func (v *versions) enlarge(p *page) {
+	block := uint32(len(v.all))
+	if free := &v.free[p.order+1]; *free != 0 {
+		block = *free - 1
+		*free = uint32(v.all[block].xid)
+	} else {
+		v.all = append(v.all, make([]version, blockSize(p.order+1))...)
+	}
+	if copy(v.all[block:], v.of(p)) > 0 {
+		v.all[p.block].xid, v.free[p.order] = procarray.Xid(v.free[p.order]), p.block+1
+	}
+	p.block = block
+	p.order++
+}
+
+// addDelete is add for a delete. The model lets a row be deleted again, which only replaces its xid.
+func (v *versions) addDelete(p *page, xid procarray.Xid, row int64) {
+	for i, earlier := range v.of(p) {
+		if earlier.deletes && earlier.row == uint8(row) {
+			v.of(p)[i].xid, v.of(p)[i].hinted = xid, false
+			return
+		}
+	}
+	v.add(p, xid, row, true)
+	v.of(p)[p.versions-1].deletes = true
+}
+
+// lastUnhinted returns the index of the newest of some versions that has no hint bit and is of a row, or -1.
+func lastUnhinted(versions []version, row int64) int {
+	for i := len(versions) - 1; i >= 0; i-- {
+		if v := &versions[i]; (row == everyRow || v.row == uint8(row)) && !v.hinted {
+			return i
+		}
+	}
+	return -1
+}

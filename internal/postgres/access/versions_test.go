@@ -1,0 +1,37 @@
+package access
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/sim"
+)
+
+func TestPagesKeepTheirOwnVersionsAsBlocksAreReused(t *testing.T) {
+	var store versions
+	var pages [40]page
+	var want [len(pages)][]version
+	random := sim.Seed(1).Stream()
+	for xid := range procarray.Xid(20_000) {
+		i := random.Below(1 + random.Below(int64(len(pages))))
+		if p := &pages[i]; random.Below(50) == 0 {
+			p.versions /= 2 // as pruning leaves it
+			want[i] = want[i][:p.versions]
+		} else {
+			store.add(p, xid, int64(xid), true)
+			want[i] = append(want[i], version{xid: xid, row: uint8(xid), kills: true})
+		}
+	}
+	blocks := 0
+	for i := range pages {
+		if got := store.of(&pages[i]); !slices.Equal(got, want[i]) {
+			t.Errorf("page %d has the versions %v, want %v", i, got, want[i])
+		}
+		blocks += blockSize(pages[i].order)
+	}
+	// Without reuse, the outgrown blocks would take almost as much as those in use.
+	if unused := len(store.all) - blocks; unused > blocks/2 {
+		t.Errorf("%d places are in pages' blocks, and %d are unused", blocks, unused)
+	}
+}
