@@ -83,13 +83,15 @@ const (
 	// convoys then form and dissolve over tens of milliseconds.
 	convoyTime = 20 * sim.Millisecond
 	minLeadIn  = 2 * sim.Millisecond
+	// longLeadIn is in transactions. A longer measurement needs no more.
+	longLeadIn = 5000
 	minBatches = 8
 )
 
 // leadIn runs until the clients have fallen out of step and queues have formed, and returns the rate.
 func (w *World) leadIn() float64 {
 	run := w.Point.Run
-	each := max(3*int64(w.Point.Clients), run.MinTransactions/int64(10*run.Repeats), 1)
+	each := max(3*int64(w.Point.Clients), min(run.MinTransactions/int64(10*run.Repeats), longLeadIn), 1)
 	complete := func() {
 		target, notBefore := w.Driver.Completed+each, w.Machine.Now()+minLeadIn/2
 		// Very long or very rare transactions are not waited for beyond a few for each client.
