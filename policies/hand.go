@@ -78,7 +78,9 @@ func (c *control) init(e *Env) {
 
 // Tick is ClockSweepTick: it moves the clock hand, and returns the buffer that was under it.
 func (e *Env) Tick(b *Backend) buffer.ID {
-	b.Compute(tickWork)
+	if b.Compute(tickWork); b.Untimed {
+		e.countLook(b)
+	}
 	mine := &b.claim
 	if mine.left == 0 {
 		*mine = e.control.advance(b.Task, &e.control.hands[b.partition])

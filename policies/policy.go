@@ -35,6 +35,7 @@ type Backend struct {
 
 	partition int // of the sweep, for the allocation under way
 	claim     claim
+	looks     int // at buffers, in that allocation
 }
 
 // Env is what a policy is built from.
@@ -75,7 +76,9 @@ func (e *Env) Unlock(b *Backend) {
 // Claim pins a buffer as a victim, unless someone has it pinned.
 func (e *Env) Claim(b *Backend, id buffer.ID) bool {
 	h := &e.Pool.Headers()[id]
-	if !b.Untimed {
+	if b.Untimed {
+		e.countLook(b)
+	} else {
 		e.Pool.Lock(b.Task, id)
 		defer e.Pool.Unlock(b.Task, id)
 	}
@@ -84,6 +87,20 @@ func (e *Env) Claim(b *Backend, id buffer.ID) bool {
 		h.Pins++
 	}
 	return free
+}
+
+// mostLaps is far more than the greatest usage count.
+const mostLaps = 1000
+
+// countLook ends an untimed search that would go on for ever. It takes no steps, so the watchdog cannot see it.
+func (e *Env) countLook(b *Backend) {
+	if b.looks++; b.looks > mostLaps*e.Pool.Size() {
+		e.failEndlessSearch()
+	}
+}
+
+func (e *Env) failEndlessSearch() {
+	sim.Fail("livelock: policy %s has gone round the pool %d times without finding a victim", e.Config.Policy, mostLaps)
 }
 
 // PerBuffer returns a policy's own value for each buffer, which outlasts warm-up.

@@ -11,7 +11,7 @@ import (
 // Strategy is freelist.c: it hands out the buffers on the freelist, and then the policy's victims.
 type Strategy struct {
 	Policy
-	// Allocations and FromFreelist count what GetBuffer has returned.
+	// Allocations counts what GetBuffer has returned, and FromFreelist those of them that the freelist had and that held a page.
 	Allocations, FromFreelist int64
 	// WakeReclaimer, if set, is called when the freelist runs low.
 	WakeReclaimer func(*cpu.Task)
@@ -63,10 +63,13 @@ func (s *Strategy) GetBuffer(b *Backend, page buffer.Tag) buffer.ID {
 	s.Allocations++
 	if s.free.length > 0 || s.WakeReclaimer != nil {
 		if id := s.popUsable(b); id != buffer.None {
-			s.FromFreelist++
+			if s.env.Pool.Headers()[id].Tag != buffer.NoTag {
+				s.FromFreelist++
+			}
 			return id
 		}
 	}
+	b.looks = 0
 	return s.Victim(b, page)
 }
 
