@@ -59,3 +59,6 @@ func (m *Machine) repace(c *core) {
 		}
 	}
 }
+
+// TimeFor returns how long some work takes at t's present speed.
+func (t *Task) TimeFor(work sim.Time) sim.Time { return t.core.pace.timeFor(work) }

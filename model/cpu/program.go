@@ -1,0 +1,105 @@
+package cpu
+
+import "github.com/bufsim/bufsim/sim"
+
+// A program runs ahead of simulated time. It queues steps, and pauses when it needs their outcome.
+
+// maxQueued bounds how far a program may queue steps ahead of simulated time.
+const maxQueued = 64
+
+// Compute queues private work, given as the time that a core of speed 1 takes.
+func (t *Task) Compute(work sim.Time) {
+	if !t.Untimed {
+		t.pending += work
+	}
+	if t.tracer != nil {
+		t.tracer.Work(work)
+	}
+}
+
+// Delay queues a Stall of less than a tenth of a second, such as a few cache misses.
+func (t *Task) Delay(time sim.Time, on Activity) {
+	if !t.Untimed {
+		t.delay = delay{t.delay.time + int32(time), on}
+	}
+	if t.tracer != nil {
+		t.tracer.Delay(on)
+	}
+}
+
+// Do queues a step. The program goes on at once, ahead of simulated time, and
+// must Sync before it reads or changes anything that another task could.
+func (t *Task) Do(action Action, index, arg int) {
+	if t.Untimed {
+		action(t, index, arg)
+		return
+	}
+	s := grow(&t.queue)
+	s.set(t.pending, action, int32(index), arg, 0)
+	s.delay, t.pending, t.delay = t.delay, 0, delay{}
+	if t.tracer != nil {
+		s.site = t.tracer.Step() << 1
+	}
+	if len(t.queue) >= maxQueued && t.program != nil {
+		t.program.Pause()
+	}
+}
+
+// DoAtOnce is Do for an action that waits for no cache line. It runs at the instant of the
+// action before it, which saves a timer. Any work queued since is left for the next step.
+func (t *Task) DoAtOnce(action Action, index, arg int) {
+	if t.Untimed {
+		action(t, index, arg)
+		return
+	}
+	s := grow(&t.queue)
+	s.set(atOnce, action, int32(index), arg, 0)
+	if s.delay = (delay{}); t.tracer != nil && t.pending == 0 {
+		s.site = t.tracer.Step() << 1
+	}
+}
+
+// FoldWork offers the work that t's program has queued, if that is all that it
+// has queued, to fold, which reports whether it has charged for it.
+func (t *Task) FoldWork(fold func(work sim.Time) bool) bool {
+	if len(t.queue) > 0 || t.delay.time > 0 || !fold(t.pending) {
+		return false
+	}
+	t.pending = 0
+	return true
+}
+
+// Sync pauses the program until its queued steps have run. It goes on at the
+// instant of the last action, and sees the state that this action left.
+func (t *Task) Sync() {
+	if !t.Untimed { // apart from the rest, so that Go inlines it
+		t.catchUp()
+	}
+}
+
+func (t *Task) catchUp() {
+	if t.pending > 0 || t.delay.time > 0 {
+		t.Do(nothing, 0, 0)
+	}
+	if len(t.queue) > 0 {
+		t.program.Pause()
+	}
+}
+
+// SyncActions is Sync that leaves any private work since the last action for
+// the next step. That saves a step where it does not matter which comes first,
+// as when the program looks at something that it has locked.
+func (t *Task) SyncActions() {
+	if !t.Untimed && len(t.queue) > 0 {
+		t.program.Pause()
+	}
+}
+
+// Settle is Sync that also waits out the last action's stall, so that the clock
+// shows when t is really done.
+func (t *Task) Settle() {
+	if !t.Untimed {
+		t.Do(nothing, 0, 0)
+		t.SyncActions()
+	}
+}
