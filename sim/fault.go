@@ -2,21 +2,21 @@ package sim
 
 import "fmt"
 
-// Fault is a state from which a simulation cannot go on: a broken invariant,
+// fault is a state from which a simulation cannot go on: a broken invariant,
 // or something that would stop the real system too.
-type Fault string
+type fault string
 
-func (f Fault) Error() string { return string(f) }
+func (f fault) Error() string { return string(f) }
 
-// Fail ends the simulation with a Fault, which Catch turns into an error.
-func Fail(format string, args ...any) { panic(Fault(fmt.Sprintf(format, args...))) }
+// Fail ends a simulation that cannot go on. Catch turns that into an error.
+func Fail(format string, args ...any) { panic(fault(fmt.Sprintf(format, args...))) }
 
-// Catch runs f and returns the Fault that ended it, if any.
+// Catch runs f, and returns an error if Fail ended it. Other panics go on.
 func Catch(f func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case Fault:
+		case fault:
 			err = cause
 		default:
 			panic(cause)

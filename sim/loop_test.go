@@ -67,7 +67,7 @@ func TestATimerPastTheHorizonNeverFires(t *testing.T) {
 func TestATimerInThePastIsAFault(t *testing.T) {
 	r := newRecorder(1)
 	r.Run(10, 1)
-	if err := Catch(func() { r.Set(0, 9) }); !errors.As(err, new(Fault)) {
+	if err := Catch(func() { r.Set(0, 9) }); !errors.As(err, new(fault)) {
 		t.Errorf("got %v, want a fault", err)
 	}
 }
@@ -124,7 +124,7 @@ func TestAProcessPausesEndsAndUnwindsWhenKilled(t *testing.T) {
 	if want := []string{"started", "unwound"}; !slices.Equal(events, want) || p.Resume() {
 		t.Errorf("got %v, want %v and no more", events, want)
 	}
-	if err := Catch(func() { NewProcess(func() { Fail("broken") }).Resume() }); !errors.Is(err, Fault("broken")) {
+	if err := Catch(func() { NewProcess(func() { Fail("broken") }).Resume() }); !errors.Is(err, fault("broken")) {
 		t.Errorf("a fault in a process came out as %v", err)
 	}
 }

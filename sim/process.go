@@ -24,7 +24,7 @@ func NewProcess(body func()) *Process {
 		defer func() {
 			switch cause := recover().(type) {
 			case nil, killed:
-			case Fault:
+			case fault:
 				panic(cause)
 			default:
 				// The panic goes on in whoever resumed the process, whose stack does not show where it began.

@@ -48,7 +48,7 @@ func (t *Task) PinToNode() { t.pinned = true }
 // PlaceAnywhere gives t its place before it starts, for an untimed task whose node matters.
 func (t *Task) PlaceAnywhere() { t.Machine.place(t, nil) }
 
-// PlaceOn makes t start on a hardware thread of a core. Call it before t starts.
+// PlaceOn makes t start on a hardware thread of a core, as a microbenchmark would. Call it before t starts.
 func (t *Task) PlaceOn(core, thread int) { t.settle(&t.Machine.cores[core].threads[thread]) }
 
 // place spreads tasks over the sockets, then their domains, cores and threads.

@@ -53,14 +53,6 @@ func await(t *Task, on, _ int) {
 	t.stall = 0
 }
 
-// Signal queues the system call that ends one Await of other, now or to come.
-func (t *Task) Signal(other *Task) {
-	t.Compute(t.Machine.Spec.WakeCall)
-	t.Do(signal, other.ID, 0)
-}
-
-func signal(t *Task, other, _ int) { t.Machine.tasks[other].Notify() }
-
 // Notify ends one Await of t, now or to come, at no cost to anyone.
 func (t *Task) Notify() {
 	if !t.awaiting {

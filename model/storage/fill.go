@@ -41,7 +41,7 @@ func (s *Storage) Fill(start settings.Start, pool, sample iter.Seq[uint64]) {
 	if s.dirty > 0 {
 		s.wakeFlusher()
 	}
-	s.DiskReads, s.DiskWrites = 0, 0
+	s.DiskReads, s.diskWrites = 0, 0
 }
 
 // Evicts reports whether the data is larger than the page cache.

@@ -29,8 +29,9 @@ const maxRequest = 16
 
 // Storage is one machine's page cache and disks.
 type Storage struct {
-	// DiskReads counts the reads that missed the page cache, and DiskWrites the pages written back.
-	DiskReads, DiskWrites int64
+	// DiskReads counts the reads that missed the page cache.
+	DiskReads  int64
+	diskWrites int64 // pages written back
 
 	machine   *cpu.Machine
 	files     files

@@ -129,7 +129,7 @@ func (s *Storage) cleanNextRun() (first uint64, pages int64) {
 		s.sweep.block++
 	}
 	s.expired = max(s.expired-float64(pages), -maxRequest)
-	s.DiskWrites += pages
+	s.diskWrites += pages
 	return first, pages
 }
 

@@ -39,12 +39,12 @@ func TestAFewWritesDoNotWaitAndReachTheDiskLater(t *testing.T) {
 		f.scatter(task, 1000)
 	})
 	simtest.Run(t, f.machine, sim.Second)
-	if waited := f.machine.TakeTimes()["IO:DataFileWrite"]; waited > 0 || f.DiskWrites > 100 {
-		t.Errorf("after a second the writer had waited %v and %d pages were written", waited, f.DiskWrites)
+	if waited := f.machine.TakeTimes()["IO:DataFileWrite"]; waited > 0 || f.diskWrites > 100 {
+		t.Errorf("after a second the writer had waited %v and %d pages were written", waited, f.diskWrites)
 	}
 	simtest.Run(t, f.machine, 5*sim.Minute)
-	if f.DiskWrites != 1000 {
-		t.Errorf("1000 pages, each changed twice, took %d writes", f.DiskWrites)
+	if f.diskWrites != 1000 {
+		t.Errorf("1000 pages, each changed twice, took %d writes", f.diskWrites)
 	}
 }
 
@@ -88,8 +88,8 @@ func TestADroppedRelationIsNeverWritten(t *testing.T) {
 	f.scatter(f.untimed, 50)
 	f.Forget(f.untimed, 0, 1000, 1<<32)
 	f.Sync(f.untimed)
-	if f.DiskWrites != 10 {
-		t.Errorf("%d pages were written, but 10 lie before the cut", f.DiskWrites)
+	if f.diskWrites != 10 {
+		t.Errorf("%d pages were written, but 10 lie before the cut", f.diskWrites)
 	}
 }
 
@@ -98,7 +98,7 @@ func TestForgettingSomeBlocksLeavesLaterOnesDirty(t *testing.T) {
 	f.scatter(f.untimed, 50)
 	f.Forget(f.untimed, 0, 0, 1000)
 	f.Sync(f.untimed)
-	if f.DiskWrites != 40 {
-		t.Errorf("%d pages were written, but 40 lie after the gap", f.DiskWrites)
+	if f.diskWrites != 40 {
+		t.Errorf("%d pages were written, but 40 lie after the gap", f.diskWrites)
 	}
 }
