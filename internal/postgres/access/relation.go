@@ -165,7 +165,8 @@ const (
 	indexScanCost = 8.3
 )
 
-// prefersSeqScan is the planner's choice for one row. It assumes that pages are as full as when they were loaded.
+// prefersSeqScan is the planner's choice for one row. It assumes that pages are as full as when
+// they were loaded. The table's length needs no Sync, as a plan's may be out of date too.
 func (t *Table) prefersSeqScan() bool {
 	rowsPerPage := float64(t.rows) / float64(max((t.rows+int64(t.spec.RowsPerPage)-1)/int64(t.spec.RowsPerPage), 1))
 	return float64(t.Pages)*(1+float64(rowsPerPage*seqRowCost)) < indexScanCost

@@ -11,40 +11,42 @@ type version struct {
 	deletes bool
 }
 
-// versions holds those of a table's pages, without pointers. Each page's lie together
-// in one block, oldest first, since a hot page has many and each visit searches them.
+// versions holds the versions of all a table's pages, without pointers. Each page's lie together
+// in one chunk, oldest first, since a hot page has many and each visit searches them.
 type versions struct {
 	all []version
-	// free has, for each order, one more than the start of an unused block, which holds the next as an xid.
+	// free heads a list of unused chunks for each order. A link is one more than
+	// a chunk's start, and each chunk keeps the next link in its first xid.
 	free [17]uint32
 }
 
 // of returns a page's versions, which are good until the caller next pauses.
-func (v *versions) of(p *page) []version { return v.all[p.block:][:p.versions] }
+func (v *versions) of(p *page) []version { return v.all[p.chunk:][:p.versions] }
 
-func blockSize(order uint8) int { return 1 << order >> 1 }
+// chunkSize is 0, 1, 2, 4 and so on.
+func chunkSize(order uint8) int { return 1 << order >> 1 }
 
 func (v *versions) add(p *page, xid procarray.Xid, row int64, kills bool) {
-	if int(p.versions) == blockSize(p.order) {
+	if int(p.versions) == chunkSize(p.order) {
 		v.enlarge(p)
 	}
 	p.versions++
 	v.of(p)[p.versions-1] = version{xid: xid, row: uint8(row), kills: kills}
 }
 
-// enlarge moves a page's versions to a block of twice the size.
+// enlarge moves a page's versions to a chunk of twice the size.
 func (v *versions) enlarge(p *page) {
-	block := uint32(len(v.all))
+	chunk := uint32(len(v.all))
 	if free := &v.free[p.order+1]; *free != 0 {
-		block = *free - 1
-		*free = uint32(v.all[block].xid)
+		chunk = *free - 1
+		*free = uint32(v.all[chunk].xid)
 	} else {
-		v.all = append(v.all, make([]version, blockSize(p.order+1))...)
+		v.all = append(v.all, make([]version, chunkSize(p.order+1))...)
 	}
-	if copy(v.all[block:], v.of(p)) > 0 {
-		v.all[p.block].xid, v.free[p.order] = procarray.Xid(v.free[p.order]), p.block+1
+	if copy(v.all[chunk:], v.of(p)) > 0 {
+		v.all[p.chunk].xid, v.free[p.order] = procarray.Xid(v.free[p.order]), p.chunk+1
 	}
-	p.block = block
+	p.chunk = chunk
 	p.order++
 }
 

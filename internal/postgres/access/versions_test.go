@@ -8,7 +8,7 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-func TestPagesKeepTheirOwnVersionsAsBlocksAreReused(t *testing.T) {
+func TestPagesKeepTheirOwnVersionsAsChunksAreReused(t *testing.T) {
 	var store versions
 	var pages [40]page
 	var want [len(pages)][]version
@@ -23,15 +23,15 @@ func TestPagesKeepTheirOwnVersionsAsBlocksAreReused(t *testing.T) {
 			want[i] = append(want[i], version{xid: xid, row: uint8(xid), kills: true})
 		}
 	}
-	blocks := 0
+	chunks := 0
 	for i := range pages {
 		if got := store.of(&pages[i]); !slices.Equal(got, want[i]) {
 			t.Errorf("page %d has the versions %v, want %v", i, got, want[i])
 		}
-		blocks += blockSize(pages[i].order)
+		chunks += chunkSize(pages[i].order)
 	}
-	// Without reuse, the outgrown blocks would take almost as much as those in use.
-	if unused := len(store.all) - blocks; unused > blocks/2 {
-		t.Errorf("%d places are in pages' blocks, and %d are unused", blocks, unused)
+	// Without reuse, the outgrown chunks would take almost as much as those in use.
+	if unused := len(store.all) - chunks; unused > chunks/2 {
+		t.Errorf("%d places are in pages' chunks, and %d are unused", chunks, unused)
 	}
 }

@@ -30,7 +30,7 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 			}
 		}
 	}
-	// The versions move only under an exclusive lock, but the page's state may at any pause.
+	// A copy, as the relation's pages may move at any pause. b's lock keeps the versions where they are.
 	p := *a.heapPage(b, t, block)
 	for i := lastUnhinted(t.versions.of(&p), row); i >= 0; i = lastUnhinted(t.versions.of(&p)[:i], row) {
 		xid, running := t.versions.of(&p)[i].xid, false
@@ -53,6 +53,7 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 
 // mayHint is TransactionIdDidCommit and the test in SetHintBits: a hint must
 // not be able to reach the disk before an asynchronous commit's record does.
+// A flush is never undone, so only a no needs a Sync.
 func (a *Methods) mayHint(b *Backend, id buffer.ID, xid procarray.Xid) bool {
 	commit := a.CLOG.Status(b.Task, slru.Xid(xid))
 	if a.Log.Flushed(commit) {
@@ -66,7 +67,7 @@ func (a *Methods) mayHint(b *Backend, id buffer.ID, xid procarray.Xid) bool {
 const minFreePercent = 10
 
 // heapPagePruneOpt is heap_page_prune_opt: it removes the dead tuples of a
-// pinned page that is nearly full, unless that would mean waiting.
+// pinned page that is nearly full, unless that would mean waiting. Its first look takes no lock, and so no Sync.
 func (a *Methods) heapPagePruneOpt(b *Backend, t *Table, block int64, id buffer.ID) {
 	if t.changes == nil || !a.Config.HOT {
 		return

@@ -1,0 +1,100 @@
+package access
+
+import (
+	"maps"
+
+	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// changes is how a table differs from when it was loaded.
+type changes struct {
+	versions versions
+	inserted []int64         // by group
+	places   map[int64]place // of the rows that have moved or been inserted
+	hinted   []uint64        // a bit for each loaded row; empty if all have their hints
+	// prunableShare is the chance, in the steady state, that a page's last visitor left a dead tuple.
+	prunableShare float64
+}
+
+type place struct {
+	block uint32
+	// left is one more than the block that the row last moved from, until someone finds its old index entry dead.
+	left uint32
+}
+
+// TrackChanges sets up the state of the tables that change, for a run whose first xid is given.
+func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid procarray.Xid) {
+	a.firstXid, a.rowLocks = firstXid, map[rowID]procarray.Xid{}
+	if start != settings.Steady {
+		a.RedoXid = firstXid
+	}
+	a.images, a.updates, a.hotUpdates = s.Counter("wal_fpi"), s.Counter("updates"), s.Counter("hot_updates")
+	for _, t := range a.Catalog.Tables {
+		unhinted := t.spec.XidsPerRow > 0 && start != settings.Steady
+		if !unhinted && !t.use.Has(settings.Update, settings.Insert, settings.Delete) {
+			continue
+		}
+		t.changes = &changes{inserted: make([]int64, t.Groups), places: map[int64]place{}}
+		if unhinted {
+			t.hinted = make([]uint64, t.rows/64+1)
+		}
+		if t.meanAge > 0 && a.Config.HOT {
+			t.prunableShare = t.use.Changes / max(t.use.Visits, t.use.Changes)
+		}
+		sim.KeepSlice(&s.State, &t.versions.all)
+		sim.Keep(&s.State, &t.versions.free)
+		sim.KeepSlice(&s.State, &t.inserted)
+		sim.KeepSlice(&s.State, &t.hinted)
+		sim.KeepWith(&s.State, &t.places, maps.Clone)
+		for _, r := range a.Catalog.Relations[t.Number:][:1+len(t.Indexes)] {
+			r.pages = make([]page, r.Pages)
+			sim.KeepSlice(&s.State, &r.pages)
+			sim.Keep(&s.State, &r.Pages)
+		}
+	}
+}
+
+// placeOf returns where a row is. Unless the caller has Synced, the row may have
+// moved by the time it gets there, as one does after its index entry was read.
+func (t *Table) placeOf(row int64) place {
+	if t.changes != nil {
+		if at, moved := t.places[row]; moved {
+			return at
+		}
+	}
+	return place{block: uint32(row / t.rowsPerPage)}
+}
+
+// RowsIn returns the rows of a group, with those inserted.
+func (t *Table) RowsIn(b *Backend, group int64) int64 {
+	if t.changes == nil {
+		return t.GroupRows
+	}
+	b.SyncActions()
+	return t.GroupRows + t.inserted[group]
+}
+
+// StateSize estimates the bytes that are kept for a workload's changes.
+func StateSize(setup *settings.Setup) (size settings.Bytes) {
+	w := &setup.Workload
+	// An index has up to a quarter as many pages as its heap.
+	perHeapPage, perIndex := 16, 4
+	if setup.Postgres.HOT {
+		perHeapPage += 16 // the version that awaits pruning, with room to grow
+	}
+	for i := range w.Tables {
+		t := &w.Tables[i]
+		if use := w.UseOf(t); t.XidsPerRow > 0 || use.Has(settings.Update, settings.Insert, settings.Delete) {
+			size += settings.Bytes(t.HeapPages(w.Scale)*int64(perHeapPage+t.Indexes*perIndex) + min(t.XidsPerRow, 1)*t.RowCount(w.Scale)/8)
+		}
+	}
+	if size > 0 {
+		// Rows move and are added during warm-up, which runs about one transaction for each buffer.
+		const perRow = 60
+		size += perRow * settings.Bytes(max(min(setup.Postgres.SharedBuffers, w.DataPages()), 500_000))
+	}
+	return size
+}
