@@ -11,7 +11,8 @@ import (
 // Strategy is freelist.c: it hands out the buffers on the freelist, and then the policy's victims.
 type Strategy struct {
 	Policy
-	// Allocations counts what GetBuffer has returned, and FromFreelist those of them that the freelist had and that held a page.
+	// Allocations counts what GetBuffer has returned, and FromFreelist the
+	// victims among them that the freelist gave. An empty buffer is no victim.
 	Allocations, FromFreelist int64
 	// WakeReclaimer, if set, is called when the freelist runs low.
 	WakeReclaimer func(*cpu.Task)

@@ -84,6 +84,7 @@ func (d *Driver) Start() {
 	}
 }
 
+// deliver gives a connection's answer to its thread. The lowest bit of work says that it ends a transaction.
 func (d *Driver) deliver(_ *cpu.Task, connection, work int) {
 	t, m := d.connections[connection].thread, message{connection, sim.Time(work >> 1), work&1 == 1}
 	if t.Asleep() {
@@ -94,6 +95,7 @@ func (d *Driver) deliver(_ *cpu.Task, connection, work int) {
 	}
 }
 
+// readInbox is called when a thread has nothing queued. With no answers it sleeps until deliver wakes it.
 func (d *Driver) readInbox(t *thread) {
 	if len(t.inbox) == 0 {
 		t.Block(d.idle)

@@ -120,7 +120,8 @@ func NewPool(locks *lock.System, config *settings.Postgres, state *sim.State) *P
 // Size returns NBuffers.
 func (p *Pool) Size() int { return len(p.headers) }
 
-// Headers returns all headers, for an observer outside the simulation.
+// Headers returns all headers at no cost and with no Sync: for an observer, or
+// for a program that has Synced or whose pin keeps what it reads from changing.
 func (p *Pool) Headers() []Header { return p.headers }
 
 // Header returns a header as it is once t's queued steps have run. Reading it costs nothing.

@@ -64,7 +64,7 @@ func NewTable(pool *Pool, locks *lock.System, state *sim.State) *Table {
 	return m
 }
 
-// Peek returns the buffer that holds a page, or None, for an observer outside the simulation.
+// Peek returns the buffer that holds a page, or None, at no cost and with no Sync.
 func (m *Table) Peek(tag Tag) ID { return m.index.find(tag, m.pool.headers) }
 
 // Find is BufTableLookup. hot reports that the page was looked up lately.

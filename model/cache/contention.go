@@ -18,7 +18,7 @@ type request struct {
 	version uint32 // that a compare-and-swap expects
 	op      Op
 	stage   stage
-	resumes cpu.Activity
+	resumes cpu.Activity // what its task was doing before
 }
 
 // stage is how far a contended access has come.
@@ -181,6 +181,7 @@ func (r *request) swapAfter(delay sim.Time, expected uint32) {
 	r.task.SetAlarm(m.Machine.Now()+delay, m.onSwap)
 }
 
+// trySwap is the alarm of swapAfter.
 func (m *Memory) trySwap(t *cpu.Task, _, _ int) {
 	r, now := m.requests[t.ID], m.Machine.Now()
 	if l := r.array.line(int(r.index)); !l.keptBy(r.place, now) && l.busy(now) {

@@ -33,7 +33,7 @@ type Memory struct {
 	retention [256]sim.Time              // quantiles of an exponential distribution
 	requests  []*request                 // by task
 	arrays    []*Array
-	draw      uint64
+	draw      uint64 // the state of drawRetention
 
 	onFree, onSwap cpu.Action
 }

@@ -84,7 +84,8 @@ func (m *Manager) bufferAlloc(b *Backend, tag buffer.Tag, ring *Ring, release bu
 	return m.replaceBothPartitions(b, tag, ring), false
 }
 
-// lookup returns the pinned buffer that holds tag, or None.
+// lookup returns the pinned buffer that holds tag, or None. A page that b has
+// pinned already costs the same locking, but its answer needs no pause.
 func (m *Manager) lookup(b *Backend, tag buffer.Tag, use buffer.Use) (id buffer.ID, valid bool) {
 	partition := m.partitionOf(tag)
 	m.mapping.QueueAcquire(b.Task, partition, lock.Shared)

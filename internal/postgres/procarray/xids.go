@@ -79,7 +79,8 @@ func (p *ProcArray) endTransactionInternal(holder, member *cpu.Task) {
 	holder.Do(p.xids.clearXid, member.ID, 0)
 }
 
-// Runner returns the backend that is running a transaction, or nil if that has ended. The caller must have Synced.
+// Runner returns the backend that is running a transaction, or nil if that has ended.
+// Without a Sync it may name one that ends during the caller's queued steps.
 func (p *ProcArray) Runner(xid Xid) *cpu.Task {
 	if xid < p.xids.oldestRunning() {
 		return nil
@@ -99,7 +100,8 @@ func (p *ProcArray) TransactionIDIsInProgress(t *cpu.Task, xid Xid) bool {
 }
 
 // IsOlderThanAllSnapshots reports whether what xid deleted is dead to everyone.
-// PostgreSQL works this horizon out with each snapshot, so it costs nothing here. The caller must have Synced.
+// PostgreSQL works this horizon out with each snapshot, so it costs nothing here.
+// Without a Sync the answer may be out of date, as a backend's own horizon is.
 func (p *ProcArray) IsOlderThanAllSnapshots(xid Xid) bool {
 	x := p.xids
 	if xid >= x.horizon && x.horizonAt != p.completions && !x.stalled {

@@ -63,7 +63,8 @@ func (l *Log) initInsertion(s *shmem.Shmem) {
 	l.scanLocks = func(t *cpu.Task, _, _ int) { l.lockLines.Scan(t, locks) }
 }
 
-// Insert is XLogInsert of a record of so many bytes, with its header. It returns the record's end.
+// Insert is XLogInsert of a record of so many bytes, with its header. It returns the record's end,
+// and has Synced on the way, so the locks that t had queued for are held.
 func (l *Log) Insert(t *cpu.Task, bytes int) LSN {
 	checksum := checksumPerKB
 	if l.config.WALFastChecksum {
