@@ -218,3 +218,16 @@ func (w *World) runDuration() (batches []batch) {
 	}
 	return batches
 }
+
+// affordable returns how many of the wanted transactions a repeat can measure, if they are very long or very rare.
+func (w *World) affordable(wanted, rate float64) float64 {
+	const manySteps = 20_000
+	most := float64(rate * (sim.Horizon / 8).Seconds())
+	if each := float64(w.Machine.Steps()) / float64(max(w.Driver.Completed, 1)); each > manySteps {
+		most = min(most, float64(w.Point.Run.MaxSteps/int64(w.Point.Run.Repeats))/each)
+	}
+	if most < wanted {
+		w.warn("transactions are so long or so rare that fewer than run.min_transactions were measured")
+	}
+	return min(wanted, most)
+}

@@ -1,20 +1,14 @@
 package simulation
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
-	"github.com/bufsim/bufsim/internal/postgres/shmem"
-	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
-	"github.com/bufsim/bufsim/internal/workload"
 	"github.com/bufsim/bufsim/sim"
 )
 
 // Checkpoints, write-back and think times work in minutes, which is far longer
 // than can be simulated step by step. This file brings them to their steady
-// state by cheaper means, and says when it could not.
+// state by cheaper means.
 
 // settle leads a repeat in to its steady state, and returns the rate. Repeats
 // start at evenly spaced phases of the checkpoint cycle.
@@ -84,19 +78,6 @@ func (w *World) bgWriterMatters(rate float64) bool {
 	return server.Checkpointer != nil && server.BgWriter != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairShare*allocations
 }
 
-// pause stops the clients between transactions, and waits until the background processes hold nothing.
-func (w *World) pause() {
-	c := w.Server.Checkpointer
-	if c != nil {
-		c.Held = true
-		defer func() { c.Held = false }()
-	}
-	busy := func(p *shmem.Process) bool { return !p.Resting() && (c == nil || p != c.Process || !c.Syncing) }
-	w.Driver.Pause()
-	// Once all are at rest, each further step would be long, and count as the clients' time.
-	w.runUntil(forever, 1, func() bool { return w.Driver.Paused() && !slices.ContainsFunc(w.Server.Processes, busy) })
-}
-
 // skipWithin is skip that runs only as much as a budget of buffer accesses
 // allows, and takes that from the budget. For the rest only the clock moves.
 func (w *World) skipWithin(budget *int64, length sim.Time, rate float64) {
@@ -109,91 +90,4 @@ func (w *World) skipWithin(budget *int64, length sim.Time, rate float64) {
 		w.warn("only the start of run.duration was followed in full: after it caches and tables changed little, " +
 			"and per_txn and the hit ratios leave the rest out; raise run.max_steps to follow more")
 	}
-}
-
-// weighed is the waits and response times of a run whose timed windows also stand for the time skipped after them.
-type weighed struct {
-	times     map[string]sim.Time
-	latencies workload.Histogram
-}
-
-// take adds, so many times over, what a world has recorded since the last call.
-func (all *weighed) take(w *World, weight float64) {
-	if all.times == nil {
-		all.times = map[string]sim.Time{}
-	}
-	for name, spent := range w.Machine.TakeTimes() {
-		all.times[name] += sim.Time(float64(spent) * weight)
-	}
-	all.latencies.Merge(&w.Driver.Latencies, weight)
-	w.Driver.Latencies = workload.Histogram{}
-}
-
-// affordable returns how many of the wanted transactions a repeat can measure, if they are very long or very rare.
-func (w *World) affordable(wanted, rate float64) float64 {
-	const manySteps = 20_000
-	most := float64(rate * (sim.Horizon / 8).Seconds())
-	if each := float64(w.Machine.Steps()) / float64(max(w.Driver.Completed, 1)); each > manySteps {
-		most = min(most, float64(w.Point.Run.MaxSteps/int64(w.Point.Run.Repeats))/each)
-	}
-	if most < wanted {
-		w.warn("transactions are so long or so rare that fewer than run.min_transactions were measured")
-	}
-	return min(wanted, most)
-}
-
-func (w *World) warn(warning string) {
-	if !slices.Contains(w.warnings, warning) {
-		w.warnings = append(w.warnings, warning)
-	}
-}
-
-// keepsUp reports whether a rate is about all that the clients ask for, given their think times and rate limit.
-func keepsUp(p settings.Point, rate float64) bool {
-	const nearly = 0.9
-	w := &p.Workload
-	return w.Rate > 0 && rate >= nearly*w.Rate || rate*w.ThinkTime.Seconds() >= nearly*float64(w.Terminals(p.Clients))
-}
-
-// slowWarnings says what a point's figures show to be slower than its run. Its throughput is still in transactions a second.
-func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
-	rate := f.Throughput
-	if f.PerTxn["deadlocks"] > 0 {
-		warnings = append(warnings, fmt.Sprintf("transactions deadlock, and each time the rows stay locked for deadlock_timeout (%v); "+
-			"a short run catches few such stalls, so set run.duration, or change rows in one order", p.Postgres.DeadlockTimeout))
-	}
-	if p.Workload.Rate > 0 && !keepsUp(p, rate) {
-		warnings = append(warnings, "workload.rate was not reached, so response times would grow for as long as the run lasted")
-	}
-	if p.Run.Repeats == 1 && p.Run.Duration == 0 && p.Run.Start == settings.Steady && f.PerTxn["wal_fpi"] > 0.01 {
-		warnings = append(warnings, "one repeat sees only the middle of the checkpoint cycle; raise run.repeats to cover it")
-	}
-	if p.Run.Repeats == 1 && p.Run.Duration > 0 {
-		warnings = append(warnings, "one repeat of run.duration gives no interval, so any change looks certain; raise run.repeats")
-	}
-	disk := &p.Machine.Disk
-	written := float64(rate * (f.PerTxn["backend_writes"] + f.PerTxn["bgwriter_writes"] + f.PerTxn["checkpointer_writes"]))
-	capacity := float64(float64(disk.Channels)*disk.ReorderingGain) / disk.Latency.Seconds()
-	dirtyLimit := float64(float64(p.PageCache(p.Clients).Pages())*p.Machine.DirtyRatio) / 100
-	if p.Run.Duration == 0 && written > 1.2*capacity && float64(p.Workload.DataPages()) > dirtyLimit {
-		warnings = append(warnings, fmt.Sprintf("%.0f pages a second are written, and machine.disk takes about %.0f at random; the OS cache absorbs the rest "+
-			"for longer than this run, so a long one would be slower; set run.duration to see it", written, capacity))
-	}
-	return warnings
-}
-
-// warmUpWrites runs transactions on a pool that holds all the data, so that small tables have the state of busy ones.
-func (w *World) warmUpWrites() {
-	for limit, ran := w.accesses()+minAccesses, 0; w.accesses() < limit && ran < minAccesses; ran++ {
-		w.checkInterrupt()
-		w.Driver.RunUntimed(1)
-	}
-}
-
-// save returns the warm state. A warm-up has no clock, so the kernel first writes out all that it has been given.
-func (w *World) save() sim.Snapshot {
-	if c := w.Server.Checkpointer; c != nil {
-		w.Server.Storage.Sync(c.Task)
-	}
-	return w.Server.State.Save()
 }

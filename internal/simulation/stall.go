@@ -83,13 +83,3 @@ func (w *World) waits() string {
 	}
 	return strings.Join(lines, "")
 }
-
-// Drain stops the clients between transactions, lets every process come to
-// rest, calls look, and runs on for so many transactions. It is for Observer.Counted.
-func (w *World) Drain(look func(), transactions int64) {
-	w.pause()
-	look()
-	w.Driver.Resume()
-	target := w.Driver.Completed + transactions
-	w.runUntil(forever, often, func() bool { return w.Driver.Completed >= target })
-}

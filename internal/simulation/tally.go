@@ -183,3 +183,21 @@ func limitedBy(shares map[string]float64) string {
 	}
 	return largest
 }
+
+// weighed is the waits and response times of a run whose timed windows also stand for the time skipped after them.
+type weighed struct {
+	times     map[string]sim.Time
+	latencies workload.Histogram
+}
+
+// take adds, so many times over, what a world has recorded since the last call.
+func (all *weighed) take(w *World, weight float64) {
+	if all.times == nil {
+		all.times = map[string]sim.Time{}
+	}
+	for name, spent := range w.Machine.TakeTimes() {
+		all.times[name] += sim.Time(float64(spent) * weight)
+	}
+	all.latencies.Merge(&w.Driver.Latencies, weight)
+	w.Driver.Latencies = workload.Histogram{}
+}

@@ -199,9 +199,18 @@ func (w *World) staggerUsageCounts() {
 	}
 }
 
-func (w *World) accesses() (n int64) {
-	for _, traffic := range w.Server.Buffers.Traffic {
-		n += traffic.Hits + traffic.Reads
+// warmUpWrites runs transactions on a pool that holds all the data, so that small tables have the state of busy ones.
+func (w *World) warmUpWrites() {
+	for limit, ran := w.accesses()+minAccesses, 0; w.accesses() < limit && ran < minAccesses; ran++ {
+		w.checkInterrupt()
+		w.Driver.RunUntimed(1)
 	}
-	return n
+}
+
+// save returns the warm state. A warm-up has no clock, so the kernel first writes out all that it has been given.
+func (w *World) save() sim.Snapshot {
+	if c := w.Server.Checkpointer; c != nil {
+		w.Server.Storage.Sync(c.Task)
+	}
+	return w.Server.State.Save()
 }

@@ -3,8 +3,10 @@ package simulation
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/bufsim/bufsim/internal/postgres"
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/workload"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -109,4 +111,34 @@ func (w *World) skip(length sim.Time, rate float64) {
 		p.Reschedule()
 	}
 	w.Driver.Resume()
+}
+
+// pause stops the clients between transactions, and waits until the background processes hold nothing.
+func (w *World) pause() {
+	c := w.Server.Checkpointer
+	if c != nil {
+		c.Held = true
+		defer func() { c.Held = false }()
+	}
+	busy := func(p *shmem.Process) bool { return !p.Resting() && (c == nil || p != c.Process || !c.Syncing) }
+	w.Driver.Pause()
+	// Once all are at rest, each further step would be long, and count as the clients' time.
+	w.runUntil(forever, 1, func() bool { return w.Driver.Paused() && !slices.ContainsFunc(w.Server.Processes, busy) })
+}
+
+// Drain stops the clients between transactions, lets every process come to
+// rest, calls look, and runs on for so many transactions. It is for Observer.Counted.
+func (w *World) Drain(look func(), transactions int64) {
+	w.pause()
+	look()
+	w.Driver.Resume()
+	target := w.Driver.Completed + transactions
+	w.runUntil(forever, often, func() bool { return w.Driver.Completed >= target })
+}
+
+func (w *World) accesses() (n int64) {
+	for _, traffic := range w.Server.Buffers.Traffic {
+		n += traffic.Hits + traffic.Reads
+	}
+	return n
 }

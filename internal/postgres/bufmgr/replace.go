@@ -3,6 +3,7 @@ package bufmgr
 import (
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
 )
 
 // getVictim returns a pinned buffer that was clean a moment ago, and the page that it holds.
@@ -149,5 +150,17 @@ func (m *Manager) deleteOld(b *Backend, id buffer.ID, old buffer.Tag) {
 	if old != buffer.NoTag {
 		m.lists.unlink(b, id, old)
 		m.Table.Delete(b.Task, old)
+	}
+}
+
+// evict takes a buffer's page from it, and gives it another or NoTag.
+func (m *Manager) evict(b *Backend, id buffer.ID, tag buffer.Tag) {
+	m.protocol.retagging(b, id, tag)
+	if h := &m.Pool.Headers()[id]; h.Flags&(buffer.Dirty|buffer.IOInProgress) != 0 || h.Pins > 1 && h.Tag != buffer.NoTag {
+		sim.Fail("buffer %d was evicted while dirty or in use", id)
+	}
+	m.Table.Retag(id, tag)
+	if m.log != nil {
+		m.lsns[id] = 0
 	}
 }

@@ -88,18 +88,6 @@ func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {
 	m.terminateBufferIO(b, id, writingOut)
 }
 
-// evict takes a buffer's page from it, and gives it another or NoTag.
-func (m *Manager) evict(b *Backend, id buffer.ID, tag buffer.Tag) {
-	m.protocol.retagging(b, id, tag)
-	if h := &m.Pool.Headers()[id]; h.Flags&(buffer.Dirty|buffer.IOInProgress) != 0 || h.Pins > 1 && h.Tag != buffer.NoTag {
-		sim.Fail("buffer %d was evicted while dirty or in use", id)
-	}
-	m.Table.Retag(id, tag)
-	if m.log != nil {
-		m.lsns[id] = 0
-	}
-}
-
 // Wanted says which dirty buffers SyncOneBuffer writes.
 type Wanted int
 

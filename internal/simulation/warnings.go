@@ -1,0 +1,49 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
+)
+
+func (w *World) warn(warning string) {
+	if !slices.Contains(w.warnings, warning) {
+		w.warnings = append(w.warnings, warning)
+	}
+}
+
+// keepsUp reports whether a rate is about all that the clients ask for, given their think times and rate limit.
+func keepsUp(p settings.Point, rate float64) bool {
+	const nearly = 0.9
+	w := &p.Workload
+	return w.Rate > 0 && rate >= nearly*w.Rate || rate*w.ThinkTime.Seconds() >= nearly*float64(w.Terminals(p.Clients))
+}
+
+// slowWarnings says what a point's figures show to be slower than its run. Its throughput is still in transactions a second.
+func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
+	rate := f.Throughput
+	if f.PerTxn["deadlocks"] > 0 {
+		warnings = append(warnings, fmt.Sprintf("transactions deadlock, and each time the rows stay locked for deadlock_timeout (%v); "+
+			"a short run catches few such stalls, so set run.duration, or change rows in one order", p.Postgres.DeadlockTimeout))
+	}
+	if p.Workload.Rate > 0 && !keepsUp(p, rate) {
+		warnings = append(warnings, "workload.rate was not reached, so response times would grow for as long as the run lasted")
+	}
+	if p.Run.Repeats == 1 && p.Run.Duration == 0 && p.Run.Start == settings.Steady && f.PerTxn["wal_fpi"] > 0.01 {
+		warnings = append(warnings, "one repeat sees only the middle of the checkpoint cycle; raise run.repeats to cover it")
+	}
+	if p.Run.Repeats == 1 && p.Run.Duration > 0 {
+		warnings = append(warnings, "one repeat of run.duration gives no interval, so any change looks certain; raise run.repeats")
+	}
+	disk := &p.Machine.Disk
+	written := float64(rate * (f.PerTxn["backend_writes"] + f.PerTxn["bgwriter_writes"] + f.PerTxn["checkpointer_writes"]))
+	capacity := float64(float64(disk.Channels)*disk.ReorderingGain) / disk.Latency.Seconds()
+	dirtyLimit := float64(float64(p.PageCache(p.Clients).Pages())*p.Machine.DirtyRatio) / 100
+	if p.Run.Duration == 0 && written > 1.2*capacity && float64(p.Workload.DataPages()) > dirtyLimit {
+		warnings = append(warnings, fmt.Sprintf("%.0f pages a second are written, and machine.disk takes about %.0f at random; the OS cache absorbs the rest "+
+			"for longer than this run, so a long one would be slower; set run.duration to see it", written, capacity))
+	}
+	return warnings
+}
