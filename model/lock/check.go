@@ -16,13 +16,25 @@ func (s *System) Check(idle bool) {
 }
 
 func (l *Spinlocks) check(idle bool) {
+	engaged := 0
+	for _, p := range l.system.procs {
+		if p.spinningOn == l {
+			engaged++
+		}
+	}
 	for i, w := range l.words.inUse {
+		if w.holder != nil {
+			engaged++
+		}
 		if idle {
 			sim.Fail("%s %d is held or polled, though all processes are at rest", l.Name, i)
 		}
 		if slices.Contains(w.pollers, w.holder) {
 			sim.Fail("%s polls %s %d, which it holds", w.holder.Name, l.Name, i)
 		}
+	}
+	if engaged != l.engaged {
+		sim.Fail("%d processes hold or await %s, but %d are counted", engaged, l.Name, l.engaged)
 	}
 }
 

@@ -101,7 +101,7 @@ func (s *stress) swap(t *cpu.Task, i, _ int) {
 func (s *stress) step(t *cpu.Task, random *sim.Random) {
 	i, mode := s.locks[random.Below(int64(len(s.locks)))], Mode(random.Below(2))
 	t.Compute(random.Exponential(100 * ns))
-	switch random.Below(10) {
+	switch random.Below(11) {
 	case 0:
 		if s.lw.TryAcquire(t, i, mode) {
 			s.insideLWLock(t, i, mode, random)
@@ -120,6 +120,8 @@ func (s *stress) step(t *cpu.Task, random *sim.Random) {
 		t.Do(s.swap, i, 0)
 	case 6:
 		s.lw.lines.Touch(t, i, cache.Op(random.Below(4)))
+	case 7:
+		s.spin.Hold(t, i, random.Exponential(100*ns))
 	default:
 		s.lw.Acquire(t, i, mode)
 		s.insideLWLock(t, i, mode, random)
@@ -140,6 +142,9 @@ func TestLocksExcludeAndLoseNoWakeup(t *testing.T) {
 				random := seed.Derive("task", n).Stream()
 				for range 60 {
 					s.step(task, &random)
+					if n == 0 {
+						s.system.Check(false)
+					}
 				}
 				task.Sync()
 				running--
@@ -149,6 +154,9 @@ func TestLocksExcludeAndLoseNoWakeup(t *testing.T) {
 
 		if running > 0 {
 			t.Fatalf("%d tasks never finished", running)
+		}
+		if err := sim.Catch(func() { s.system.Check(true) }); err != nil {
+			t.Fatal(err)
 		}
 		for _, i := range s.locks {
 			if w := s.lw.words.get(i); len(w.holders) > 0 || w.first != nil || w.wakeBlocked {
