@@ -102,17 +102,20 @@ func (a *Array) Access(t *cpu.Task, index int, op Op) bool {
 	return true
 }
 
+// longestKeep is the most work for which a line is kept without a step. It is an estimate.
+const longestKeep = 200 * sim.Nanosecond
+
 // Keep, called by an action that has just written an item, tries to hold on to
 // the line until t's stall and some work are over, and to write it again then.
 // That saves a step, so it is done only where nobody is likely to notice: the work is
 // short, the line had been idle far longer, and t cannot be pre-empted or the line is out of use.
 func (a *Array) Keep(t *cpu.Task, index int, work sim.Time) (until sim.Time, kept bool) {
-	const short, farLonger, outOfUse = 200 * sim.Nanosecond, 20, sim.Millisecond
+	const farLonger, outOfUse = 20, sim.Millisecond
 	l, now := a.line(index), a.memory.Machine.Now()
 	time := t.TimeFor(work)
 	length := t.Stalled() + time
 	alone := l.waiting+l.pollers == 0 && l.writer == int32(t.ID) && l.keptBy(t.Place, now)
-	if !alone || work > short || l.unwanted < farLonger*length || l.unwanted < outOfUse && t.Preemptible() {
+	if !alone || work > longestKeep || l.unwanted < farLonger*length || l.unwanted < outOfUse && t.Preemptible() {
 		return 0, false
 	}
 	t.Stall(time, cpu.Computing)
