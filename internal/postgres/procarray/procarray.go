@@ -109,7 +109,7 @@ func (p *ProcArray) scanEntries(t *cpu.Task, _, _ int) {
 // ReleaseSnapshot queues clearing the backend's xmin, as it has no snapshot left.
 func (p *ProcArray) ReleaseSnapshot(t *cpu.Task) {
 	if p.xids != nil {
-		t.DoAtOnce(p.xids.clearXmin, 0, 0)
+		t.Do(p.xids.clearXmin, 0, 0)
 	}
 	if p.config.LazyXids {
 		p.storeXmin(t)
