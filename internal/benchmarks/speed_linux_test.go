@@ -66,9 +66,9 @@ func BenchmarkAgainstPostgreSQL(b *testing.B) {
 		real           float64
 		set            []string
 	}{
-		{"select-only", onPower8, selectOnly, []string{"run.min_transactions=2000000"}},
+		{"select-only", onPower8, selectOnly, []string{"run.min_transactions=6000000"}},
 		{"select-only-2014", "lockless-clock-2014", selectOnly, []string{"run.min_transactions=2000000", "workload.scale=1000"}},
-		{"tpcb-like", onPower8, tpcb, []string{"run.min_transactions=300000", "workload.preset=tpcb-like"}},
+		{"tpcb-like", onPower8, tpcb, []string{"run.min_transactions=700000", "workload.preset=tpcb-like"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			r := simulate(b, c.scenario, 128, append(c.set, once, anyNoise)...)
