@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/pflag"
@@ -80,10 +79,11 @@ func defineCheck(flags *pflag.FlagSet) action {
 // topologies returns the different machines that the points run on.
 func topologies(scenario *scenarios.Scenario) []topology {
 	var all []topology
+	seen := map[topology]bool{}
 	for _, p := range scenario.Points {
 		m := &p.Machine
-		if t := (topology{m.Preset, m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3, m.Threads()}); !slices.Contains(all, t) {
-			all = append(all, t)
+		if t := (topology{m.Preset, m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3, m.Threads()}); !seen[t] {
+			all, seen[t] = append(all, t), true
 		}
 	}
 	return all
