@@ -19,7 +19,7 @@ import (
 )
 
 // briefRun keeps the tests short; the effects that they look for are large.
-var briefRun = []string{"run.repeats=2", "run.min_transactions=600", "run.max_steps=300000", "run.precision=0.2"}
+var briefRun = []string{"run.repeats=4", "run.min_transactions=1200", "run.max_steps=600000", "run.precision=0.2"}
 
 const oneLockAndMany = `
 clients = 16
