@@ -60,22 +60,22 @@ const (
 
 // BenchmarkAgainstPostgreSQL compares transactions for each second of CPU, simulated at 128 clients and real.
 func BenchmarkAgainstPostgreSQL(b *testing.B) {
-	selectOnly, tpcb := realRate(b, "select-only"), realRate(b, "tpcb-like")
 	for _, c := range []struct {
-		name, scenario string
-		real           float64
-		set            []string
+		name, scenario, script string
+		set                    []string
 	}{
-		{"select-only", onPower8, selectOnly, []string{"run.min_transactions=6000000"}},
-		{"select-only-2014", "lockless-clock-2014", selectOnly, []string{"run.min_transactions=2000000", "workload.scale=1000"}},
-		{"tpcb-like", onPower8, tpcb, []string{"run.min_transactions=700000", "workload.preset=tpcb-like"}},
+		{"select-only", onPower8, "select-only", []string{"run.min_transactions=6000000"}},
+		{"select-only-2014", "lockless-clock-2014", "select-only", []string{"run.min_transactions=2000000", "workload.scale=1000"}},
+		{"tpcb-like", onPower8, "tpcb-like", []string{"run.min_transactions=700000", "workload.preset=tpcb-like"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			// A shared host's speed drifts, so the real server runs both before and after.
+			before := realRate(b, c.script)
 			r := simulate(b, c.scenario, 128, append(c.set, once, anyNoise)...)
-			rate := float64(r.Transactions) / r.cpu.Seconds()
-			b.ReportMetric(rate, "simulated/s")
-			b.ReportMetric(c.real, "real/s")
-			b.ReportMetric(rate/c.real, "ratio")
+			simulated, real := float64(r.Transactions)/r.cpu.Seconds(), (before+realRate(b, c.script))/2
+			b.ReportMetric(simulated, "simulated/s")
+			b.ReportMetric(real, "real/s")
+			b.ReportMetric(simulated/real, "ratio")
 			b.ReportMetric(float64(r.Steps)/float64(r.Transactions), "steps/txn")
 			b.ReportMetric(float64(r.allocations)/float64(r.Steps), "allocs/step")
 		})
