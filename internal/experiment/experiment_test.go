@@ -31,6 +31,27 @@ func recorder(order *[]string) Runner {
 	}}}
 }
 
+func TestTheNextWarmUpStartsEarlyIfThereIsAJobAndMemoryForIt(t *testing.T) {
+	s := sweep(t)
+	all, err := describe(s, allPositions(s.Points))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for memory, want := range map[settings.Bytes]string{
+		100 * settings.MB: "10/16 20/16 10/4 10/1 20/4 20/1",
+		2 * settings.GB:   "10/16 10/4 10/1 20/16 20/4 20/1",
+	} {
+		r := Runner{Jobs: 2, Model: Model{Memory: func(settings.Point) settings.Bytes { return memory }}}
+		var order []string
+		for _, i := range workOrder(all, r.headStart(s)) {
+			order = append(order, fmt.Sprint(s.Points[i].Workload.Scale, "/", s.Points[i].Clients))
+		}
+		if !slices.Equal(order, strings.Fields(want)) {
+			t.Errorf("with points of %v, got %v, want %v", memory, order, want)
+		}
+	}
+}
+
 func TestPointsThatShareAWarmStateRunTogetherLongestFirst(t *testing.T) {
 	var order []string
 	if _, err := recorder(&order).RunAll(t.Context(), sweep(t)); err != nil {

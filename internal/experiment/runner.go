@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -44,7 +43,7 @@ func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int)
 		return nil, err
 	}
 	var pending []int
-	for _, i := range workOrder(all) {
+	for _, i := range workOrder(all, r.headStart(s)) {
 		if r.Saved != nil {
 			all.Points[i].Figures = r.Saved.load(positions[i])
 		}
@@ -91,22 +90,4 @@ func (r Runner) measure(ctx context.Context, s *scenarios.Scenario, position int
 		}
 	}
 	return nil
-}
-
-// workOrder keeps together the points that differ only in clients, because
-// they share a warm state, and starts the longest of them first, so that the
-// short ones fill the gaps at the end.
-func workOrder(r *results.Results) []int {
-	order, group := make([]int, len(r.Points)), make([]int, len(r.Points))
-	for i := 1; i < len(order); i++ {
-		p, previous := &r.Points[i], &r.Points[i-1]
-		order[i], group[i] = i, i
-		if p.Variant == previous.Variant && slices.Equal(r.Settings(p), r.Settings(previous)) {
-			group[i] = group[i-1]
-		}
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(group[a]-group[b], r.Points[b].Clients-r.Points[a].Clients)
-	})
-	return order
 }
