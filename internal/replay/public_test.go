@@ -61,6 +61,7 @@ func TestPublishedMissCounts(t *testing.T) {
 
 // BenchmarkLRU leaves parsing out. Without the public traces it makes one up.
 func BenchmarkLRU(b *testing.B) {
+	const passes = 100 // one is too short to time
 	random := sim.Seed(1).Stream()
 	pages := randomTrace(&random, 1<<20, 30_000)
 	if os.Getenv(tracesVariable) != "" {
@@ -70,11 +71,13 @@ func BenchmarkLRU(b *testing.B) {
 		b.Run(strconv.Itoa(buffers), func(b *testing.B) {
 			cases := []Case{caseOf(b, "lru", buffers)}
 			for b.Loop() {
-				if _, err := Run(b.Context(), sourceOf(pages), cases, ample); err != nil {
-					b.Fatal(err)
+				for range passes {
+					if _, err := Run(b.Context(), sourceOf(pages), cases, ample); err != nil {
+						b.Fatal(err)
+					}
 				}
 			}
-			b.ReportMetric(float64(b.N*len(pages))/b.Elapsed().Seconds(), "requests/s")
+			b.ReportMetric(float64(b.N*passes*len(pages))/b.Elapsed().Seconds(), "requests/s")
 		})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/bufsim/bufsim/internal/settings"
@@ -118,9 +117,11 @@ func eachBlock(ctx context.Context, source Source, visit func(pages []uint64) er
 			return InputError{err}
 		}
 		pages := block[:filled]
-		hasStandIn = hasStandIn || slices.Contains(pages, standIn)
 		for i, page := range pages {
-			if buffer.Tag(page) == buffer.NoTag {
+			switch page {
+			case standIn:
+				hasStandIn = true
+			case uint64(buffer.NoTag):
 				pages[i], hasNoTag = standIn, true
 			}
 		}
