@@ -58,17 +58,15 @@ func (l *Loop) NewTimer(h Handler) Timer {
 
 // Set makes timer fire at a time that is not in the past, instead of any earlier setting.
 func (l *Loop) Set(timer Timer, at Time) {
-	key := uint64(at)<<timerBits | uint64(timer)
-	if at < l.now {
-		l.failInThePast(at)
-	} else if at > Horizon {
-		key = unset
+	switch {
+	case at < l.now:
+		Fail("a timer was set to %v, which is before %v", at, l.now)
+	case at > Horizon:
+		l.store(timer, unset)
+	default:
+		l.store(timer, uint64(at)<<timerBits|uint64(timer))
 	}
-	l.store(timer, key)
 }
-
-// failInThePast is apart so that Set stays small enough to inline.
-func (l *Loop) failInThePast(at Time) { Fail("a timer was set to %v, which is before %v", at, l.now) }
 
 // Clear stops timer from firing.
 func (l *Loop) Clear(timer Timer) { l.store(timer, unset) }

@@ -18,7 +18,6 @@ type Array struct {
 	lines          []line
 	bulk           *Bulk
 	offset, stride int
-	lineShift      uint8
 	stall          cpu.Activity
 	touch          cpu.Action
 }
@@ -53,7 +52,7 @@ func (m *Memory) NewArray(name string, items int, stride settings.Bytes) *Array 
 func (a *Array) View(name string, offset, stride settings.Bytes) *Array {
 	view := &Array{
 		Name: name, memory: a.memory, whole: a.whole, lines: a.lines, bulk: a.bulk,
-		offset: a.offset + int(offset), stride: int(stride), lineShift: uint8(a.memory.lineShift),
+		offset: a.offset + int(offset), stride: int(stride),
 		stall: a.memory.Machine.Activity("Stall:" + name),
 	}
 	view.touch = func(t *cpu.Task, index, op int) { view.Access(t, index, Op(op)) }
@@ -71,7 +70,7 @@ func (m *Memory) Arrays() []*Array { return m.arrays }
 func (a *Array) SetHome(home func(index int) int) { a.bulk.Home = home }
 
 // LineOf returns the number of the line that an item starts on. Views of one array number them alike.
-func (a *Array) LineOf(index int) int { return (a.offset + index*a.stride) >> (a.lineShift & 63) }
+func (a *Array) LineOf(index int) int { return (a.offset + index*a.stride) >> a.memory.lineShift }
 
 // Touch queues an access to an item. A program that Syncs next sees the
 // moment at which it had the line.
@@ -137,10 +136,14 @@ func (a *Array) Scan(t *cpu.Task, items int) {
 		l.share(t.Place)
 	}
 	t.Stall(delay, a.stall)
-	if m.Watch != nil {
-		m.Watch(t, a, AllItems, delay)
-	}
+	a.tellWatch(t, AllItems, delay)
 }
 
 // AllItems is the index that Memory.Watch gets for a scan.
 const AllItems = -1
+
+func (a *Array) tellWatch(t *cpu.Task, index int, delay sim.Time) {
+	if watch := a.memory.Watch; watch != nil {
+		watch(t, a, index, delay)
+	}
+}

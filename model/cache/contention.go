@@ -90,9 +90,7 @@ func (m *Memory) grantNext(first *cpu.Task, _, _ int) {
 	}
 	winner := l.dequeue(m.spec.NearWindow)
 	next := l.first
-	if m.Watch != nil {
-		m.Watch(winner.task, winner.array, int(winner.index), now-winner.since)
-	}
+	winner.array.tellWatch(winner.task, int(winner.index), now-winner.since)
 	// A queued request has done part of its travelling while it waited.
 	m.serve(winner, l, &m.handoff)
 	if next != nil {

@@ -157,9 +157,7 @@ func (a *Array) fetch(t *cpu.Task, index int, l *line, op Op, costs *[distances]
 			delay += m.interference(l, op)
 		}
 	}
-	if m.Watch != nil {
-		m.Watch(t, a, index, delay)
-	}
+	a.tellWatch(t, index, delay)
 	arrival := now + delay
 	if from != sameCore || l.cold {
 		l.arrivedAt = arrival

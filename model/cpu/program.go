@@ -81,9 +81,7 @@ func (t *Task) catchUp() {
 	if t.pending > 0 || t.delay.time > 0 {
 		t.Do(nothing, 0, 0)
 	}
-	if len(t.queue) > 0 {
-		t.program.Pause()
-	}
+	t.SyncActions()
 }
 
 // SyncActions is Sync that leaves any private work since the last action for

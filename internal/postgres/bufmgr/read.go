@@ -89,15 +89,14 @@ func (m *Manager) bufferAlloc(b *Backend, tag buffer.Tag, ring *Ring, release bu
 func (m *Manager) lookup(b *Backend, tag buffer.Tag, use buffer.Use) (id buffer.ID, valid bool) {
 	partition := m.partitionOf(tag)
 	m.mapping.QueueAcquire(b.Task, partition, lock.Shared)
-	if id = m.pinnedWith(b, tag); id != buffer.None {
+	hot := true
+	if id, valid = m.pinnedWith(b, tag), true; id != buffer.None {
 		m.Table.FindKnown(b.Task)
-		m.pinBuffer(b, id, use, true)
-		m.mapping.Release(b.Task, partition)
-		return id, true
+	} else {
+		id, hot = m.Table.Find(b.Task, tag)
+		valid = id != buffer.None && m.isValid(id)
 	}
-	id, hot := m.Table.Find(b.Task, tag)
 	if id != buffer.None {
-		valid = m.isValid(id)
 		m.pinBuffer(b, id, use, hot) // before the release, or the buffer could be evicted in between
 	}
 	m.mapping.Release(b.Task, partition)
