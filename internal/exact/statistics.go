@@ -1,6 +1,10 @@
 package exact
 
-import "math"
+import (
+	"math"
+	"slices"
+	"strconv"
+)
 
 // Mean returns the mean of values, which must not be empty.
 func Mean(values []float64) float64 {
@@ -41,4 +45,32 @@ func StudentT95(degrees int) float64 {
 	// The first terms of Fisher's expansion about the normal distribution.
 	n := float64(degrees)
 	return 1.959964 + (2.37227+(2.8225+2.556/n)/n)/n
+}
+
+// HalfIntervalOfBatches returns half the width of the 95% interval of the mean of some runs, given
+// their means and the batches of equal length that each falls into. It comes from all the batches,
+// unless the runs differ by clearly more than those explain; then only the runs count as independent.
+func HalfIntervalOfBatches(means []float64, batches [][]float64) float64 {
+	between := HalfInterval95(means)
+	if len(batches) != len(means) || slices.ContainsFunc(batches, func(run []float64) bool { return len(run) < 2 }) {
+		return between
+	}
+	var within float64 // the variance of a run's mean, as its batches estimate it
+	degrees := 0
+	for _, run := range batches {
+		within += Variance(run) / float64(len(run)*len(means))
+		degrees += len(run) - 1
+	}
+	pooled := float64(StudentT95(degrees) * math.Sqrt(max(within, Variance(means))/float64(len(means))))
+	const clearly = 6 // about the 1% point of the F distribution for three runs of eight batches
+	if Variance(means) > clearly*within {
+		return max(between, pooled)
+	}
+	return pooled
+}
+
+// Round returns v to so many significant digits.
+func Round(v float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64) // it reads what it wrote
+	return rounded
 }

@@ -8,6 +8,8 @@ type Figures struct {
 	// Repeats has each repeat's throughput. Points with the same seed share
 	// their key streams repeat by repeat, so changes can be paired.
 	Repeats []float64 `json:"repeats"`
+	// Batches has the throughput in each stretch of each repeat. It is empty under run.duration.
+	Batches [][]float64 `json:"batches,omitempty"`
 	// States is empty unless the repeats fell into two stable states. The slower comes first.
 	States []State `json:"states,omitempty"`
 
@@ -25,6 +27,8 @@ type Figures struct {
 	Transactions int64    `json:"transactions"`
 	Steps        int64    `json:"steps"`
 	Warnings     []string `json:"warnings"`
+	// NotSimulated names what real PostgreSQL would do at this point and the model does not. Each has a warning.
+	NotSimulated []string `json:"not_simulated,omitempty"`
 }
 
 // State is one of a point's stable states.

@@ -169,6 +169,7 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 		least = (3 + run.Repeats - 1) / run.Repeats // three in all
 	}
 	lastStep := w.Machine.Steps() + run.MaxSteps/int64(run.Repeats)
+	_, _, withRareKinds := rarestKind(w.Point)
 	for {
 		batches = append(batches, w.during(func() {
 			if w.Server.Pacemaker != nil {
@@ -192,7 +193,7 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 		n := len(batches) * run.Repeats
 		spread := exact.StudentT95(max(n-run.Repeats, 1)) * math.Sqrt(exact.Variance(rates(batches))/float64(n))
 		settled := spread <= 0.8*run.Precision*all.rate() && (all.length >= 3*convoyTime || w.spinSleeps() == 0)
-		if settled || spent || w.Machine.Now() > sim.Horizon/4 {
+		if settled && all.transactions*repeats >= withRareKinds || spent || w.Machine.Now() > sim.Horizon/4 {
 			return batches
 		}
 	}

@@ -40,11 +40,11 @@ func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (
 		return results.Figures{}, err
 	}
 	total := newTally()
-	for repeat := range p.Run.Repeats {
+	for repeat := 0; repeat < total.wantedRepeats(p.Run); repeat++ {
 		w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("repeat", repeat))
 		err := w.guard(func() {
 			warm.restore(w, repeat)
-			w.measure(total, repeat, o)
+			w.measure(total, repeat%p.Run.Repeats, o)
 			if o.Counted != nil {
 				o.Counted(w)
 			}

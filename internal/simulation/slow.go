@@ -97,10 +97,10 @@ func (w *World) timeFor(accesses int64, rate float64) sim.Time {
 
 // bgWriterMatters reports whether the background writer can clean a fair share of the victims.
 func (w *World) bgWriterMatters(rate float64) bool {
-	const fairShare = 0.05
+	const fairPart = 0.05
 	server, config := w.Server, w.Server.Config
 	allocations := float64(float64(server.Buffers.Strategy.Allocations)/w.transactions()) * float64(rate*config.BgWriterDelay.Seconds())
-	return server.Checkpointer != nil && server.BgWriter != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairShare*allocations
+	return server.Checkpointer != nil && server.BgWriter != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairPart*allocations
 }
 
 // skipWithin is skip that runs only as much as a budget of buffer accesses
@@ -112,7 +112,7 @@ func (w *World) skipWithin(budget *int64, length sim.Time, rate float64) {
 	if followed < length {
 		*budget = 0
 		w.Server.Skipped += length - followed
-		w.warn("only the start of run.duration was followed in full: after it caches and tables changed little, " +
-			"and per_txn and the hit ratios leave the rest out; raise run.max_steps to follow more")
+		w.warn("only the start of run.duration was followed in full: later growth of tables and changes in the caches " +
+			"are left out of the figure, per_txn and the hit ratios; raise run.max_steps to follow more")
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/lock"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -64,6 +65,15 @@ func (w *World) outlastStall(before, after float64) float64 {
 	return after
 }
 
+// wantedRepeats doubles a few repeats that have fallen into two states, since
+// the luck of one would otherwise move the mean by a third of the gap between them.
+func (t *tally) wantedRepeats(run settings.Run) int {
+	if run.Repeats == usualRepeats && run.Duration == 0 && len(t.repeats) >= run.Repeats && statesOf(t.repeats[:run.Repeats]) != nil {
+		return 2 * run.Repeats
+	}
+	return run.Repeats
+}
+
 // statesOf returns the two states that repeats fall into, the slower first, or nil if there is one.
 func statesOf(repeats [][]batch) []results.State {
 	sorted := slices.SortedFunc(slices.Values(repeats), func(a, b []batch) int { return cmp.Compare(joined(a).rate(), joined(b).rate()) })
@@ -95,4 +105,12 @@ func twoStatesWarning(states []results.State) string {
 	return fmt.Sprintf("there are two stable states, at %.0f (%s) and at %.0f (%s); a real server may stay in either or change between them, "+
 		"and the throughput given is the mean of the repeats",
 		states[0].Throughput, results.Count(states[0].Repeats, "repeat"), states[1].Throughput, results.Count(states[1].Repeats, "repeat"))
+}
+
+const hiddenStateWarning = "there may be a second stable state: real servers have had one where an LWLock with a spinlock was this busy, " +
+	"although these repeats, stalls included, found only one"
+
+// mayHideAState reports whether a point is like those at which two states are known.
+func mayHideAState(p settings.Point, f *results.Figures) bool {
+	return p.Postgres.LWLocks == settings.GuardedLWLocks && p.Clients > p.Machine.Cores && f.Contention() > 0.5
 }

@@ -1,13 +1,9 @@
 package simulation
 
 import (
-	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 
-	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/workload"
@@ -91,23 +87,7 @@ func (t *tally) figures(p settings.Point) results.Figures {
 		Transactions: t.timed, Steps: t.steps, Warnings: []string{},
 		Time: t.shares(), PerTxn: map[string]float64{}, Relations: map[string]results.Relation{},
 	}
-	for _, batches := range t.repeats {
-		f.Repeats = append(f.Repeats, joined(batches).rate())
-	}
-	f.Throughput = exact.Mean(f.Repeats)
-	half := t.halfInterval(f.Repeats, p.Run.Duration > 0)
-	f.CI95 = [2]float64{max(f.Throughput-half, 0), f.Throughput + half}
-	f.Converged = half <= p.Run.Precision*f.Throughput || p.Run.Duration > 0
-	f.States = statesOf(t.repeats)
-	for i := range f.States {
-		f.States[i].Throughput = p.Workload.Throughput(f.States[i].Throughput)
-	}
-	if f.States != nil {
-		f.Warnings = append(f.Warnings, twoStatesWarning(f.States))
-	} else if !f.Converged {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("did not settle: the interval is ±%.1f%%, not ±%.1f%%; raise run.repeats or run.max_steps",
-			100*half/f.Throughput, 100*p.Run.Precision))
-	}
+	t.estimate(p, &f)
 	if f.LimitedBy = limitedBy(f.Time); keepsUp(p, f.Throughput) {
 		f.LimitedBy = "Client:ClientRead"
 	}
@@ -129,38 +109,12 @@ func (t *tally) figures(p settings.Point) results.Figures {
 	}
 	slices.Sort(t.warnings)
 	f.Warnings = append(append(f.Warnings, slices.Compact(t.warnings)...), slowWarnings(p, &f)...)
-	inUnit := p.Workload.Throughput
-	f.Throughput, f.CI95 = inUnit(f.Throughput), [2]float64{inUnit(f.CI95[0]), inUnit(f.CI95[1])}
-	for i, rate := range f.Repeats {
-		f.Repeats[i] = inUnit(rate)
-	}
+	noteBlindSpots(p, &f)
+	convert(&f, p.Workload.Throughput)
 	return f
 }
 
 func ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
-
-// halfInterval returns half the width of the 95% interval of the mean. It comes
-// from all repeats' batches, unless the repeats differ by clearly more than
-// their batches explain; then only the repeats count as independent.
-func (t *tally) halfInterval(means []float64, transient bool) float64 {
-	between := exact.HalfInterval95(means)
-	// A transient's batches differ by design, and a single one says nothing of the spread.
-	if transient || slices.ContainsFunc(t.repeats, func(batches []batch) bool { return len(batches) < 2 }) {
-		return between
-	}
-	var within float64 // the variance of a repeat's mean, as its batches estimate it
-	degrees := 0
-	for _, batches := range t.repeats {
-		within += exact.Variance(rates(batches)) / float64(len(batches)*len(t.repeats))
-		degrees += len(batches) - 1
-	}
-	pooled := exact.StudentT95(degrees) * math.Sqrt(max(within, exact.Variance(means))/float64(len(means)))
-	const clearly = 6 // about the 1% point of the F distribution for three repeats of eight batches
-	if exact.Variance(means) > clearly*within {
-		return max(between, pooled)
-	}
-	return pooled
-}
 
 func (t *tally) shares() map[string]float64 {
 	var sum float64
@@ -175,20 +129,6 @@ func (t *tally) shares() map[string]float64 {
 		}
 	}
 	return shares
-}
-
-// limitedBy names the largest wait, if it is a fair part of what backends
-// themselves do. Waiting for a CPU, or for the client, counts as "CPU".
-func limitedBy(shares map[string]float64) string {
-	const fairPart = 0.25 // of the time on the CPU
-	largest := "CPU"
-	most := float64(fairPart * shares["CPU"])
-	for _, name := range slices.Sorted(maps.Keys(shares)) {
-		if name != "CPU" && name != "RunQueue" && !strings.HasPrefix(name, "Client:") && shares[name] > most {
-			largest, most = name, shares[name]
-		}
-	}
-	return largest
 }
 
 // weighed is the waits and response times of a run whose timed windows also stand for the time skipped after them.

@@ -35,9 +35,16 @@ func warmPoint(p settings.Point) settings.Point {
 	setup := *p.Setup
 	setup.Workload.CPUPerTransaction, setup.Workload.ClientThreads, setup.Workload.Protocol = 0, 0, settings.Prepared
 	setup.Workload.ThinkTime, setup.Workload.TerminalsPerScale, setup.Workload.Rate, setup.Workload.IdleConnections = 0, 0, 0, 0
+	setup.Workload.Tables = slices.Clone(setup.Workload.Tables)
+	for i := range setup.Workload.Tables {
+		setup.Workload.Tables[i].OID = 0
+	}
 	setup.Run = settings.Run{Seed: p.Run.Seed, Repeats: phases(p), Start: p.Run.Start, PrewarmPasses: p.Run.PrewarmPasses}
 	c := &setup.Postgres
-	c.Release, c.MaxConnections = "", 0
+	c.Release, c.MaxConnections, c.ScanReads = "", 0, settings.PageByPage
+	if c.BufferMapping == settings.GlobalLock {
+		c.BulkReadRing = settings.NoRing // that design has none, and the one that stands in for it here would
+	}
 	c.Locks = settings.Locks{LWLockSize: 128}
 	c.Buffers = settings.Buffers{
 		BufferMapping: settings.Partitioned, NumBufferPartitions: 1, HashFreelists: 1, BufferPins: settings.SpinlockPins,

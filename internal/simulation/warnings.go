@@ -34,13 +34,24 @@ func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
 	if p.Run.Repeats == 1 && p.Run.Duration > 0 {
 		warnings = append(warnings, "one repeat of run.duration gives no interval, so any change looks certain; raise run.repeats")
 	}
-	disk := &p.Machine.Disk
 	written := float64(rate * (f.PerTxn["backend_writes"] + f.PerTxn["bgwriter_writes"] + f.PerTxn["checkpointer_writes"]))
-	capacity := float64(float64(disk.Channels)*disk.ReorderingGain) / disk.Latency.Seconds()
+	capacity := randomWrites(&p.Machine.Disk)
 	dirtyLimit := float64(float64(p.PageCache(p.Clients).Pages())*p.Machine.DirtyRatio) / 100
-	if p.Run.Duration == 0 && written > 1.2*capacity && float64(p.Workload.DataPages()) > dirtyLimit {
+	if p.Run.Duration == 0 && written > beyondTheDisk*capacity && float64(p.Workload.DataPages()) > dirtyLimit {
 		warnings = append(warnings, fmt.Sprintf("%.0f pages a second are written, and machine.disk takes about %.0f at random; the OS cache absorbs the rest "+
 			"for longer than this run, so a long one would be slower; set run.duration to see it", written, capacity))
 	}
 	return warnings
+}
+
+// beyondTheDisk is how far writes must exceed a rough figure of what the disk takes.
+const beyondTheDisk = 1.2
+
+// randomWrites returns how many scattered pages a disk takes in a second.
+func randomWrites(disk *settings.Disk) float64 {
+	return min(float64(float64(disk.Channels)*disk.ReorderingGain)/disk.Latency.Seconds(), sequentialWrites(disk))
+}
+
+func sequentialWrites(disk *settings.Disk) float64 {
+	return float64(disk.Bandwidth) / float64(settings.PageSize)
 }

@@ -26,7 +26,7 @@ func (c *Checkpointer) walIn(xids float64, load Load) float64 {
 // Cycle returns the xids from one checkpoint to the next.
 func (c *Checkpointer) Cycle(load Load) float64 {
 	low, high := 0.0, float64(load.XidsPerSecond*c.config.CheckpointTimeout.Seconds())
-	for float64(0.99*high) > low+1 {
+	for float64(0.998*high) > low+1 {
 		if middle := float64((low + high) / 2); c.walIn(middle, load) < float64(c.config.CheckpointDistance()) {
 			low = middle
 		} else {

@@ -1,0 +1,106 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
+)
+
+// blindSpot is something that real PostgreSQL does and the model does not.
+type blindSpot struct {
+	name string
+	// warning returns "" unless a point leans on it. The point's throughput is still in transactions a second.
+	warning func(settings.Point, *results.Figures) string
+}
+
+var blindSpots = []blindSpot{
+	{"read streams", readStreams},
+	{"asynchronous I/O", asynchronousIO},
+	{"VACUUM", hotRows},
+	{"the free space map", crowdedExtension},
+	{"growth", scansOfGrowingTables},
+	{"slow checkpoints", slowCheckpoints},
+}
+
+func noteBlindSpots(p settings.Point, f *results.Figures) {
+	for _, spot := range blindSpots {
+		if warning := spot.warning(p, f); warning != "" {
+			f.NotSimulated, f.Warnings = append(f.NotSimulated, spot.name), append(f.Warnings, warning)
+		}
+	}
+}
+
+func scansMiss(p settings.Point, f *results.Figures) bool {
+	const oftenEnough = 0.1 // reads in a transaction
+	return p.Workload.Has(settings.Scan) && slices.ContainsFunc(p.Workload.Tables, func(t settings.Table) bool {
+		use, heap := p.Workload.UseOf(&t), f.Relations[t.Name]
+		return use.Has(settings.Scan) && heap.AccessesPerTxn*(1-heap.HitRatio) > oftenEnough
+	})
+}
+
+func readStreams(p settings.Point, f *results.Figures) string {
+	if p.Postgres.ScanReads == settings.PageByPage || !scansMiss(p, f) {
+		return ""
+	}
+	return "this release's scans read several pages at once, which is not simulated, so real ones are faster"
+}
+
+func asynchronousIO(p settings.Point, f *results.Figures) string {
+	if p.Postgres.ScanReads != settings.Asynchronously || !scansMiss(p, f) {
+		return ""
+	}
+	return "this release's scans use asynchronous I/O, which is not simulated"
+}
+
+// fairShare is the share of the clients' time from which a wait shapes the result.
+const fairShare = 0.05
+
+func hotRows(p settings.Point, f *results.Figures) string {
+	const fewPages = 100 // a larger table is pruned well enough without VACUUM
+	crowded := func(t settings.Table) bool {
+		use := p.Workload.UseOf(&t)
+		return use.Has(settings.Update) && t.HeapPages(p.Workload.Scale) < fewPages
+	}
+	if f.Time["Lock:transactionid"]+f.Time["Lock:tuple"] < fairShare || !slices.ContainsFunc(p.Workload.Tables, crowded) {
+		return ""
+	}
+	return "clients queue for the same rows; VACUUM is not simulated, and published runs with such hot rows were up to 5 times slower than the model"
+}
+
+func crowdedExtension(_ settings.Point, f *results.Figures) string {
+	if f.Time["Lock:extend"] < fairShare {
+		return ""
+	}
+	return "clients queue to extend a table; the free space map and the file system's part in that are not simulated"
+}
+
+func scansOfGrowingTables(p settings.Point, f *results.Figures) string {
+	w := &p.Workload
+	for i := range w.Tables {
+		table := &w.Tables[i]
+		if use := w.UseOf(table); use.Has(settings.Scan) && use.Inserts > 0 && f.Throughput > 0 {
+			return fmt.Sprintf("table %q is scanned while it grows; growth beyond the rows that were simulated is left out of the figure, "+
+				"so a longer real run is slower", table.Name)
+		}
+	}
+	return ""
+}
+
+// slowCheckpoints compares what checkpoints write with what the disk takes. They write in order,
+// so at worst the disk passes over the clean pages at its full speed.
+func slowCheckpoints(p settings.Point, f *results.Figures) string {
+	written := float64(f.Throughput * f.PerTxn["checkpointer_writes"])
+	if written == 0 || !p.Postgres.Fsync {
+		return ""
+	}
+	cycle := min(p.Postgres.CheckpointTimeout.Seconds(), float64(p.Postgres.CheckpointDistance())/float64(f.Throughput*f.PerTxn["wal_bytes"]))
+	dirty := min(written*cycle/float64(p.Workload.DataPages()), 1)
+	capacity := max(randomWrites(&p.Machine.Disk), float64(dirty*sequentialWrites(&p.Machine.Disk)))
+	if written <= beyondTheDisk*capacity {
+		return ""
+	}
+	return fmt.Sprintf("checkpoints write %.0f pages a second, and machine.disk takes about %.0f; real ones would last longer, "+
+		"and hold up whatever else uses that disk, which is not simulated", written, capacity)
+}

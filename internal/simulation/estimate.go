@@ -1,0 +1,60 @@
+package simulation
+
+import (
+	"fmt"
+
+	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
+)
+
+// estimate sets a point's throughput in transactions a second, its interval, and what is doubtful about them.
+func (t *tally) estimate(p settings.Point, f *results.Figures) {
+	timedRun := p.Run.Duration > 0
+	for _, batches := range t.repeats {
+		f.Repeats = append(f.Repeats, joined(batches).rate())
+		if !timedRun { // whose batches differ by design
+			f.Batches = append(f.Batches, rates(batches))
+		}
+	}
+	f.Throughput = exact.Mean(f.Repeats)
+	transactions := t.timed + t.untimed
+	rare, unsampledWork := rareKindWarning(p, transactions)
+	// Equal counts in all repeats do not make a figure finer than one transaction.
+	half := max(exact.HalfIntervalOfBatches(f.Repeats, f.Batches), f.Throughput*max(ratio(1, transactions), unsampledWork))
+	f.CI95 = [2]float64{max(f.Throughput-half, 0), f.Throughput + half}
+	f.Converged = (half <= p.Run.Precision*f.Throughput || timedRun) && f.Throughput > 0 && rare == ""
+	f.States = statesOf(t.repeats)
+	for i := range f.States {
+		f.States[i].Throughput = p.Workload.Throughput(f.States[i].Throughput)
+	}
+	switch {
+	case f.Throughput == 0:
+		f.Warnings = append(f.Warnings, "no transaction finished, so there is no figure; lengthen run.duration")
+	case f.States != nil:
+		f.Warnings = append(f.Warnings, twoStatesWarning(f.States))
+	case !f.Converged && rare == "":
+		f.Warnings = append(f.Warnings, fmt.Sprintf("did not settle: the interval is ±%.1f%%, not ±%.1f%%; raise run.repeats or run.max_steps",
+			100*half/f.Throughput, 100*p.Run.Precision))
+	}
+	if f.States == nil && mayHideAState(p, f) {
+		f.Warnings = append(f.Warnings, hiddenStateWarning)
+	}
+	if rare != "" && f.Throughput > 0 {
+		f.Warnings = append(f.Warnings, rare)
+	}
+}
+
+// convert puts throughputs into the workload's unit.
+func convert(f *results.Figures, inUnit func(perSecond float64) float64) {
+	const digits = 6 // a batch is far noisier, and there are many to store
+	f.Throughput, f.CI95 = inUnit(f.Throughput), [2]float64{inUnit(f.CI95[0]), inUnit(f.CI95[1])}
+	for i, rate := range f.Repeats {
+		f.Repeats[i] = inUnit(rate)
+	}
+	for _, batches := range f.Batches {
+		for i, rate := range batches {
+			batches[i] = exact.Round(inUnit(rate), digits)
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package simulation
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// From what part of the time on the CPU a wait counts as the limit. A lock costs more than its waits
+// show: sleeping, waking and the work under it count as CPU, and getting a CPU again as RunQueue.
+const lockPart, otherPart = 0.08, 0.18
+
+// limitedBy names the wait that holds throughput back, or "CPU", which includes waiting for a CPU or for the client.
+// Sleeping on a lock, spinning on it and waiting for its line count together, under the name of the largest.
+func limitedBy(shares map[string]float64) string {
+	largest, most := "CPU", 0.0
+	for _, event := range slices.Sorted(maps.Keys(shares)) {
+		kind, name, isWait := strings.Cut(event, ":")
+		if !isWait || kind == "Client" {
+			continue
+		}
+		share, least := shares[event], otherPart
+		if onLock := shares["LWLock:"+name] + shares["Spin:"+name]; onLock > 0 && (kind == "LWLock" || kind == "Spin" || kind == "Stall") {
+			share, least = onLock+shares["Stall:"+name], lockPart
+		}
+		if share > least*shares["CPU"] && (share > most || share == most && shares[event] > shares[largest]) {
+			largest, most = event, share
+		}
+	}
+	return largest
+}
