@@ -25,6 +25,10 @@ type plan struct {
 	variants []variant
 	measured []measurement
 
+	// The rising client counts of the fitted points: by curveOf, and of all curves.
+	fittedAt       map[string][]int
+	fittedAnywhere []int
+
 	// reshaped says that the flags changed which points there are.
 	reshaped bool
 }

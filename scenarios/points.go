@@ -31,8 +31,8 @@ func (r *reader) points(p *plan) []Point {
 	points := make([]Point, 0, int(total))
 	var user layer
 	for number := 0; number < int(cells) && !findings.full(); number++ {
-		for _, v := range p.variants {
-			here := Point{Variant: v.Name, cell: cell{p, number}}
+		for i, v := range p.variants {
+			here := Point{Variant: v.Name, cell: cell{p, number}, variant: i}
 			user = here.cell.appendSettings(user[:0], v)
 			setup, problems, err := setups.resolve(user)
 			if err != nil {

@@ -59,7 +59,8 @@ type Point struct {
 	Variant  string
 	Measured *Measured // nil if there is no real result
 
-	cell cell
+	cell    cell
+	variant int
 }
 
 // Where returns the value of each swept key at p, as Axis.Values holds it.
@@ -158,6 +159,7 @@ func scenarioName(fileName string) string {
 
 func (s *Scenario) describe(p *plan) {
 	s.plan = p
+	p.noteFitted()
 	s.Title, s.Description, s.Source = p.title, p.description, p.source
 	s.Clients, s.Fit = p.clients, p.fit
 	for _, v := range p.variants {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -54,12 +53,4 @@ func findCommand(name string) (command, error) {
 		}
 	}
 	return command{}, badInput(fmt.Errorf("unknown command %q (%s)", name, hint))
-}
-
-// version returns the tag or commit that the program was built from.
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/results"
 )
 
 // commands returns the sub-commands, in the order of the help.
@@ -95,7 +96,7 @@ func dispatch(ctx context.Context, env *environment, args []string) error {
 	case "help", "-h", "--help":
 		return printHelp(env.stdout, args[1:])
 	case "version", "--version":
-		_, err := fmt.Fprintln(env.stdout, "bufsim", version())
+		_, err := fmt.Fprintln(env.stdout, "bufsim", results.Version())
 		return err
 	}
 	c, err := findCommand(args[0])

@@ -20,6 +20,8 @@ var runCommand = command{
 		bufsim run designs-x86 --set machine.preset=epyc-96 --clients 1,96,192 --variant partitioned
 		# Along a swept key, as a table to paste
 		bufsim run mine.toml --set 'postgres.shared_buffers=[1GB,4GB,16GB]' --x shared_buffers --format markdown
+		# Does each change hold on eight other plausible machines?
+		bufsim run mine.toml --ensemble 8
 		# The second of eight shares, for bufsim merge
 		bufsim run mine.toml --shard 2/8`,
 	define: defineRun,
@@ -33,13 +35,19 @@ func defineRun(flags *pflag.FlagSet) action {
 		return err
 	})
 	tracePath := flags.String("trace", "", "write the pages that one point asks for to this `file`, for bufsim replay or libCacheSim")
+	members := ensembleFlag(flags)
 	return func(ctx context.Context, env *environment, args []string) error {
 		scenario, err := env.loadScenario(args, overrides)
 		if err != nil {
 			return err
 		}
-		if _, err := report.FindX(*output.x, sweptKeys(scenario)); err != nil {
+		x, err := report.FindX(*output.x, sweptKeys(scenario))
+		if err != nil {
 			return badInput(err)
+		}
+		comparisons, err := ensembleComparisons(scenario, x, *members)
+		if err != nil {
+			return err
 		}
 		if *tracePath != "" {
 			if err := checkTraceable(scenario, shard); err != nil {
@@ -64,6 +72,9 @@ func defineRun(flags *pflag.FlagSet) action {
 			return err
 		}
 		found, err := runner.RunShard(ctx, scenario, shard)
+		if err == nil && len(comparisons) > 0 {
+			err = runner.Judge(ctx, scenario, found, comparisons, *members)
+		}
 		if err != nil {
 			if runner.Saved != nil {
 				env.noteSavedPoints(folder)

@@ -23,6 +23,7 @@ const (
   figures [SCENARIO...]        redo docs/figures, the scorecards, the plots and tables of docs/examples
                                and the README's table, or only these scenarios' parts
   sensitivity [CONCLUSION...]  redo docs/figures/sensitivity.md, or only print these conclusions
+  coverage                     redo docs/figures/coverage.md
   constants                    redo docs/constants.md`
 )
 
@@ -52,6 +53,8 @@ func (p project) run(ctx context.Context, args []string) error {
 		return p.figures(ctx, args[1:])
 	case len(args) > 0 && args[0] == "sensitivity":
 		return p.sensitivity(ctx, args[1:])
+	case len(args) == 1 && args[0] == "coverage":
+		return p.coverage(ctx)
 	case len(args) == 1 && args[0] == "constants":
 		page, err := constantsPage(os.DirFS(p.root))
 		if err != nil {

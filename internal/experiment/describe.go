@@ -18,6 +18,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 		Format: results.FormatVersion, Unit: string(s.Points[0].Workload.Unit),
 		Name:  strings.ToValidUTF8(s.Name, "?"), // a file's name may be any bytes
 		Title: strings.ToValidUTF8(s.Title, "?"), Description: s.Description, Source: s.Source,
+		Version: results.Version(), Setup: describeSetup(s.Points),
 		Clients: s.Clients, Scenario: resolved, Points: make([]results.Point, len(positions)),
 	}
 	for _, variant := range s.Variants {
@@ -35,7 +36,10 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	point := results.Point{
 		Variant: p.Variant, Where: p.Where(), Clients: p.Clients,
-		Cores: p.Machine.Cores, Threads: p.Machine.Threads(),
+		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release,
+	}
+	if origin := p.Origin(); origin.CalibratedAt > 0 {
+		point.Calibrated = &results.Calibrated{Clients: origin.CalibratedAt, SameDesign: origin.SameDesign}
 	}
 	if unit := string(p.Workload.Unit); unit != usualUnit {
 		point.Unit = unit

@@ -56,19 +56,15 @@ func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int)
 		advance = r.Progress(len(positions)-len(pending), len(positions))
 	}
 
-	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(max(r.Jobs, 1))
-	for _, i := range pending {
-		if working.Err() != nil {
-			break
-		}
-		workers.Go(func() error {
-			defer advance()
-			return r.measure(working, s, positions[i], &all.Points[i])
-		})
-	}
-	if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
+	err = r.each(ctx, len(pending), func(ctx context.Context, job int) error {
+		defer advance()
+		return r.measure(ctx, s, positions[pending[job]], &all.Points[pending[job]])
+	})
+	if err != nil {
 		return nil, err
+	}
+	for i := range all.Points {
+		all.Points[i].FillRange()
 	}
 	all.FillChanges()
 	return all, nil
@@ -90,4 +86,14 @@ func (r Runner) measure(ctx context.Context, s *scenarios.Scenario, position int
 		}
 	}
 	return nil
+}
+
+// each does jobs side by side, until one fails.
+func (r Runner) each(ctx context.Context, jobs int, do func(ctx context.Context, job int) error) error {
+	workers, working := errgroup.WithContext(ctx)
+	workers.SetLimit(max(r.Jobs, 1))
+	for job := 0; job < jobs && working.Err() == nil; job++ {
+		workers.Go(func() error { return do(working, job) })
+	}
+	return cmp.Or(workers.Wait(), ctx.Err())
 }

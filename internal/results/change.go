@@ -1,16 +1,28 @@
 package results
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/trust"
 )
 
 // Change is one point's throughput as a multiple of another's.
 type Change struct {
 	Ratio float64    `json:"ratio"`
 	CI95  [2]float64 `json:"ci95"`
+	// Range90 is where the real machine's change falls nine times in ten.
+	Range90 *[2]float64 `json:"range90,omitempty"`
+	Verdict Verdict     `json:"verdict,omitempty"`
+	// HangsOn is the wait for one lock or cache line that decides a clear change, if there is one.
+	HangsOn string `json:"hangs_on,omitempty"`
+	// Identical says that the two points differ in nothing that the simulation reached.
+	Identical bool `json:"identical,omitempty"`
+	// NotSimulated names what only one of the points leans on, and the model lacks.
+	NotSimulated []string `json:"not_simulated,omitempty"`
 }
 
 // Resolved reports whether the interval leaves out 1, so that the direction is known.
@@ -22,29 +34,82 @@ func Compare(base, p *Point) *Change {
 		return nil
 	}
 	if base == p {
-		return &Change{1, [2]float64{1, 1}}
+		own := &Change{Ratio: 1, CI95: [2]float64{1, 1}}
+		if p.Range90 != nil {
+			own.Range90 = &[2]float64{1, 1}
+		}
+		return own
 	}
 	ratio := p.Throughput / base.Throughput
 	half := halfIntervalOfGap(base.Figures, p.Figures, ratio) / base.Throughput
 	if finite := ratio+half <= math.MaxFloat64; !finite {
 		return nil
 	}
-	return &Change{ratio, [2]float64{max(ratio-half, 0), ratio + half}}
+	c := &Change{Ratio: ratio, CI95: [2]float64{max(ratio-half, 0), ratio + half}}
+	if base.Range90 != nil && p.Range90 != nil { // which the first release's results lack
+		c.qualify(base, p)
+	}
+	return c
 }
 
-// halfIntervalOfGap returns the uncertainty of f - ratio*base. Repeats with the
-// same number share their keys and their phase of the clock pass, so pairing
-// them cancels the noise that both have.
+// qualify says how far the change from base to p can be trusted.
+func (c *Change) qualify(base, p *Point) {
+	c.Range90 = trust.Fitted.Change.Range(c.Ratio, c.CI95, ChangeSignals(base, p))
+	c.Identical = len(p.Repeats) > 0 && slices.Equal(base.Repeats, p.Repeats) && base.Steps == p.Steps
+	for _, name := range slices.Concat(base.NotSimulated, p.NotSimulated) {
+		if slices.Contains(base.NotSimulated, name) != slices.Contains(p.NotSimulated, name) {
+			c.NotSimulated = append(c.NotSimulated, name)
+		}
+	}
+	slower := base
+	if c.Ratio < 1 {
+		slower = p
+	}
+	if c.isClear() && isContention(slower.LimitedBy) && !strings.HasPrefix(slower.LimitedBy, "Lock:") {
+		c.HangsOn = slower.LimitedBy
+	}
+	if e := p.Ensemble; e != nil && e.Variant == base.Variant && maps.EqualFunc(e.Where, base.Where, func(a, b any) bool { return Spell(a) == Spell(b) }) {
+		c.Verdict = e.Verdict
+	}
+}
+
+// halfIntervalOfGap returns the uncertainty of f - ratio*base. Repeats with the same number share their
+// keys and their phases of the clock pass and the checkpoint, so pairing them cancels the noise that both have.
 func halfIntervalOfGap(base, f *Figures, ratio float64) float64 {
-	if len(f.Repeats) < 2 || len(f.Repeats) != len(base.Repeats) {
-		own, others := f.HalfInterval(), float64(ratio*base.HalfInterval())
-		return math.Sqrt(float64(own*own) + float64(others*others))
+	own, others := f.HalfInterval(), float64(ratio*base.HalfInterval())
+	unpaired := math.Sqrt(float64(own*own) + float64(others*others))
+	repeats := len(f.Repeats)
+	hasBatches := len(f.Batches) == repeats && len(base.Batches) == repeats
+	if repeats != len(base.Repeats) || repeats < 2 && !hasBatches {
+		return unpaired
 	}
-	gaps := make([]float64, len(f.Repeats))
+	var batches [][]float64
+	for i := 0; hasBatches && i < repeats; i++ {
+		n := min(len(f.Batches[i]), len(base.Batches[i]))
+		batches = append(batches, gaps(regroup(base.Batches[i], n), regroup(f.Batches[i], n), ratio))
+	}
+	paired := exact.HalfIntervalOfBatches(gaps(base.Repeats, f.Repeats, ratio), batches)
+	if hasBatches && !(base.Converged && f.Converged) && !slices.Equal(base.Repeats, f.Repeats) {
+		return max(paired, unpaired) // what kept a point from settling may not show in its batches
+	}
+	return paired
+}
+
+func gaps(base, other []float64, ratio float64) []float64 {
+	gaps := make([]float64, len(base))
 	for i := range gaps {
-		gaps[i] = f.Repeats[i] - float64(ratio*base.Repeats[i])
+		gaps[i] = other[i] - float64(ratio*base[i])
 	}
-	return exact.HalfInterval95(gaps)
+	return gaps
+}
+
+// regroup joins batches into n, since each point stops by itself and the two of a pair need not have equally many.
+func regroup(batches []float64, n int) []float64 {
+	groups := make([]float64, n)
+	for i := range groups {
+		groups[i] = exact.Mean(batches[i*len(batches)/n : (i+1)*len(batches)/n])
+	}
+	return groups
 }
 
 // HalfInterval returns half the width of the throughput's 95% interval.

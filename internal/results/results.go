@@ -19,7 +19,9 @@ type Results struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
 	Description string `json:"description,omitempty"`
-	Source      string `json:"source,omitempty"` // credit for the measured figures
+	Source      string `json:"source,omitempty"`  // credit for the measured figures
+	Version     string `json:"version,omitempty"` // of the bufsim that made them
+	Setup       *Setup `json:"setup,omitempty"`
 
 	Variants []Variant `json:"variants"` // the first is the baseline
 	Sweep    []Axis    `json:"sweep,omitempty"`
@@ -30,6 +32,14 @@ type Results struct {
 	// bufsim never looks inside, so files outlive changes to the keys.
 	Scenario json.RawMessage `json:"scenario"`
 	Points   []Point         `json:"points"`
+}
+
+// Setup says in a few words what was simulated, so that a table needs no covering note.
+type Setup struct {
+	Machine       string `json:"machine"`
+	Release       string `json:"release"`
+	Workload      string `json:"workload"`
+	SharedBuffers string `json:"shared_buffers"`
 }
 
 // Variant is one of the designs compared.
@@ -52,11 +62,17 @@ type Point struct {
 	Cores   int            `json:"cores"`
 	Threads int            `json:"threads"`
 	Unit    string         `json:"unit,omitempty"` // only where it is not the run's
+	Release string         `json:"release,omitempty"`
 
 	*Figures        // nil if the simulation failed
 	Error    string `json:"error,omitempty"`
 
+	// Range90 is where the real machine's figure falls nine times in ten.
+	Range90    *[2]float64 `json:"range90,omitempty"`
+	Calibrated *Calibrated `json:"calibrated,omitempty"`
+
 	Change   *Change   `json:"change,omitempty"` // against the baseline
+	Ensemble *Ensemble `json:"ensemble,omitempty"`
 	Measured *Measured `json:"measured,omitempty"`
 }
 

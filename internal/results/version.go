@@ -1,0 +1,24 @@
+package results
+
+import (
+	"runtime/debug"
+	"strings"
+)
+
+const release = "0.2"
+
+// Version returns this bufsim's release and, if the build knows it, its commit: "0.2+68f0363".
+func Version() string {
+	version := release
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range build.Settings {
+			switch {
+			case setting.Key == "vcs.revision":
+				version += "+" + setting.Value[:min(7, len(setting.Value))]
+			case setting.Key == "vcs.modified" && setting.Value == "true" && strings.Contains(version, "+"):
+				version += ".changed"
+			}
+		}
+	}
+	return version
+}
