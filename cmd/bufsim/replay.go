@@ -40,6 +40,7 @@ func defineReplay(flags *pflag.FlagSet) action {
 	flags.Int64Var(&o.seed, "seed", 1, "`seed` for policies that draw random numbers")
 	flags.StringVar(&reading.Format, "trace-format", "auto", "the trace's `format`: text, csv, arc, lirs or oracleGeneral")
 	flags.StringSliceVar(&reading.Columns, "columns", nil, "the `columns` of a CSV trace that name a page, by heading or by position from 1")
+	flags.StringVar(&reading.LengthColumn, "length-column", "", "the `column` of a CSV trace that says how many consecutive pages a row asks for")
 	out := flags.String("out", "", "`folder` in which to draw miss-ratio curves")
 	format, jobs, quiet := formatFlag(flags), jobsFlag(flags), quietFlag(flags)
 	flags.Lookup("jobs").Usage = "replay up to `N` pools at once (default one for each CPU)"
@@ -71,6 +72,7 @@ func defineReplay(flags *pflag.FlagSet) action {
 		note("reading %s as %s", report.Printable(args[0]), report.Printable(source.Description()))
 
 		found, err := replay.Run(ctx, source, cases, replay.Limits{Jobs: *jobs, Memory: experiment.UsableMemory()})
+		env.warn(source.Warnings()...)
 		if errors.As(err, new(replay.InputError)) {
 			return badInput(err)
 		} else if err != nil {

@@ -6,6 +6,51 @@ import (
 	"unicode"
 )
 
+// layout is how a table's lines divide into fields.
+type layout struct {
+	separator byte
+	unicode   bool // the separator is drawn as │ or ║
+	bordered  bool // it also starts and ends each line
+}
+
+func layoutOf(line []byte) layout {
+	l := layout{unicode: bytes.ContainsAny(line, "│║")}
+	line = bytes.TrimSpace(l.inASCII(line))
+	if l.bordered = isBordered(line); l.bordered {
+		l.separator = '|'
+	} else {
+		l.separator = separatorOf(line)
+	}
+	return l
+}
+
+func isBordered(line []byte) bool { return len(line) > 1 && line[0] == '|' && line[len(line)-1] == '|' }
+
+func (l layout) inASCII(line []byte) []byte {
+	if !l.unicode {
+		return line
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(line, []byte("│"), []byte("|")), []byte("║"), []byte("|"))
+}
+
+// split appends the fields of line.
+func (l layout) split(fields [][]byte, line []byte) [][]byte {
+	line = l.inASCII(line)
+	if l.bordered {
+		if line = bytes.TrimSpace(line); isBordered(line) {
+			line = line[1 : len(line)-1]
+		}
+	}
+	return splitFields(fields, line, l.separator)
+}
+
+func (l layout) strings(line []byte) (fields []string) {
+	for _, field := range l.split(nil, line) {
+		fields = append(fields, string(field))
+	}
+	return fields
+}
+
 // separatorOf prefers the rarer separators, since a table split by semicolons
 // may have decimal commas. A space stands for any run of blanks.
 func separatorOf(line []byte) byte {
@@ -42,13 +87,6 @@ func splitFields(fields [][]byte, line []byte, separator byte) [][]byte {
 	return fields
 }
 
-func splitLine(line []byte) (fields []string) {
-	for _, field := range splitFields(nil, line, separatorOf(line)) {
-		fields = append(fields, string(field))
-	}
-	return fields
-}
-
 // isEmptyRow recognises blank lines, and the rows of bare separators that spreadsheets save.
 func isEmptyRow(line []byte) bool {
 	for _, c := range line {
@@ -61,14 +99,7 @@ func isEmptyRow(line []byte) bool {
 
 func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
-func startsWithDigit(row []string, column int) bool {
-	return column < len(row) && row[column] != "" && unicode.IsDigit(rune(row[column][0]))
-}
-
-func isNumberAt(row []string, column int) bool {
-	if column >= len(row) {
-		return false
-	}
-	_, isNumber := parseNumber([]byte(row[column]))
-	return isNumber
+func isNumber(field string) bool {
+	_, ok := parseNumber([]byte(field))
+	return ok
 }

@@ -7,9 +7,9 @@ import (
 	"strconv"
 )
 
-// maxARCCount is far beyond any disk request, and stops a damaged line from
+// maxLength is far beyond any disk request, and stops a damaged line from
 // becoming hours of requests.
-const maxARCCount = 1 << 24
+const maxLength = 1 << 24
 
 // parsePageLine reads Text and LIRS alike, since the first marker may come anywhere.
 func parsePageLine(line []byte) (span, error) {
@@ -25,34 +25,11 @@ func parsePageLine(line []byte) (span, error) {
 
 func isMarker(line []byte) bool { return string(bytes.TrimSpace(line)) == "*" }
 
-func parseARCLine(line []byte) (span, error) {
-	var fields [4]uint64
-	rest, allNumbers := bytes.TrimSpace(line), true
-	for i := range fields {
-		var word []byte
-		var isNumber bool
-		word, rest = cutWord(rest)
-		fields[i], isNumber = parseNumber(word)
-		allNumbers = allNumbers && isNumber
+func checkLength(first, count uint64) error {
+	if count > maxLength || count > 0 && first > math.MaxUint64-(count-1) {
+		return fmt.Errorf("%d pages from page %d are too many for one request; the limit is %d", count, first, maxLength)
 	}
-	if !allNumbers || len(rest) > 0 {
-		return span{}, unexpected(line, "the four numbers of an ARC line")
-	}
-	first, count := fields[0], fields[1]
-	if count > maxARCCount || count > 0 && first > math.MaxUint64-(count-1) {
-		return span{}, fmt.Errorf("%d pages from page %d are too many for one request", count, first)
-	}
-	return span{first, count}, nil
-}
-
-// cutWord splits text, which starts with a word, at its first run of blanks.
-func cutWord(text []byte) (word, rest []byte) {
-	for i, c := range text {
-		if c == ' ' || c == '\t' {
-			return text[:i], bytes.TrimSpace(text[i:])
-		}
-	}
-	return text, nil
+	return nil
 }
 
 // parseNumber reads a decimal number, or a hexadecimal one after 0x.
@@ -63,17 +40,26 @@ func parseNumber(text []byte) (uint64, bool) {
 		return number, err == nil
 	}
 	if len(text) > safeDigits {
-		number, err := strconv.ParseUint(string(text), 10, 64)
-		return number, err == nil
+		return parseDressedNumber(text)
 	}
 	var number uint64
 	for _, c := range text {
 		if c < '0' || c > '9' {
-			return 0, false
+			return parseDressedNumber(text)
 		}
 		number = number*10 + uint64(c-'0')
 	}
 	return number, len(text) > 0
+}
+
+// parseDressedNumber also reads +7, 7.0 and 7.00. With three zeros it could be seven thousand.
+func parseDressedNumber(text []byte) (uint64, bool) {
+	digits, decimals, _ := bytes.Cut(bytes.TrimPrefix(text, []byte("+")), []byte("."))
+	if len(digits) == 0 || digits[0] > '9' || !bytes.HasPrefix([]byte("00"), decimals) {
+		return 0, false
+	}
+	number, err := strconv.ParseUint(string(digits), 10, 64)
+	return number, err == nil
 }
 
 func unexpected(found []byte, wanted string) error {

@@ -84,3 +84,5 @@ func (s *recordSource) readBlock() error {
 func (s *recordSource) place() string {
 	return fmt.Sprintf("record %d, at byte %d", s.records+1, s.records*recordSize)
 }
+
+func (s *recordSource) warnings() []string { return nil }

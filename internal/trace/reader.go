@@ -34,6 +34,8 @@ type Options struct {
 	// Columns are the CSV columns that together name a page, each by its
 	// heading or its position from 1.
 	Columns []string
+	// LengthColumn is the one that says how many consecutive pages a row asks for.
+	LengthColumn string
 }
 
 // Reader delivers the requests of one trace.
@@ -52,6 +54,7 @@ type source interface {
 	fill(pages []uint64) (int, error)
 	// place tells where fill stopped, such as "line 7".
 	place() string
+	warnings() []string
 }
 
 // sniffSize is how much of a trace decides its format, and the longest line.
@@ -87,7 +90,7 @@ func (r *Reader) start(stream io.Reader, o Options) error {
 	if err != nil {
 		return err
 	}
-	if len(o.Columns) > 0 {
+	if len(o.Columns) > 0 || o.LengthColumn != "" {
 		if format != "" && format != CSV {
 			return fmt.Errorf("only a csv trace has columns to choose from, not %s", format)
 		}
@@ -102,7 +105,7 @@ func (r *Reader) start(stream io.Reader, o Options) error {
 
 	if format == OracleGeneral || format == "" && startsWithRecord(head) {
 		r.source, r.description = &recordSource{stream: content}, string(OracleGeneral)
-	} else if r.source, r.description, err = newLineSource(content, format, o.Columns); err != nil {
+	} else if r.source, r.description, err = newLineSource(content, format, o); err != nil {
 		return err
 	}
 	if compression != "" {
@@ -151,6 +154,14 @@ var errTruncated = errors.New("the file is truncated: its compressed data ends e
 
 // Description tells how the trace is being read, such as "arc, gzip".
 func (r *Reader) Description() string { return r.description }
+
+// Warnings tells what has been passed over so far that may have been meant as requests.
+func (r *Reader) Warnings() (warnings []string) {
+	for _, warning := range r.source.warnings() {
+		warnings = append(warnings, r.name+": "+warning)
+	}
+	return warnings
+}
 
 // Read fills pages with the next requests and returns how many there were.
 // It returns either requests or an error, never both: io.EOF at the end of the

@@ -96,10 +96,10 @@ func TestEveryFormatGivesTheSamePages(t *testing.T) {
 		{text: expand("7 2 0 0\nBIG  1 0 1\nMAX 1 0 2\n"), description: "arc"},
 		{text: expand("7\t2\t0\t0\nBIG\t1\t0\t1\nMAX\t1\t0\t2\n"), description: "arc", options: Options{Format: "ARC"}},
 		{text: expand("page\n7\n8\nBIG\nMAX\n"), description: inPage},
-		{text: expand("op,page\n\"a,b\",\"7\"\nr, 8\n,\nr,BIG\nw,MAX\n"), description: inPage},
-		{text: expand("Trace of Monday\n\ntime;page\n0,5;7\n1,5;8\n2;BIG\n3;MAX\n"), description: inPage},
-		{text: expand("t  where\n0  7\n1  8\n2  BIG\n3  MAX\n"), description: `csv with the page in column "where"`, options: Options{Columns: []string{"Where"}}},
-		{text: expand("0,7\n1,8\n2,BIG\n3,MAX\n"), description: "csv with the page in column 2", options: Options{Columns: []string{"2"}}},
+		{text: expand("op,page\n\"a,b\",\"7\"\nr, 8\n,\nr,BIG\nw,MAX\n"), description: inPage + ` (not read: "op")`},
+		{text: expand("Trace of Monday\n\ntime;page\n0,5;7\n1,5;8\n2;BIG\n3;MAX\n"), description: inPage + ` (not read: "time")`},
+		{text: expand("t  where\n0  7\n1  8\n2  BIG\n3  MAX\n"), description: `csv with the page in column "where" (not read: "t")`, options: Options{Columns: []string{"Where"}}},
+		{text: expand("0,7\n1,8\n2,BIG\n3,MAX\n"), description: "csv with the page in column 2 (not read: 1)", options: Options{Columns: []string{"2"}}},
 		{text: written(t, want...), description: "oracleGeneral"},
 		{text: written(t, want...), description: "oracleGeneral", options: Options{Format: "oracle-general"}},
 	} {
@@ -138,13 +138,13 @@ func TestDamageIsAnErrorThatNamesThePlace(t *testing.T) {
 		{text: "1\r\n\r\n-2\r\n", want: []string{"line 3"}},
 		{text: "1\n18446744073709551616\n", want: []string{"line 2", "64 bits"}},
 		{text: "1 1 0 0\n2 1 0", want: []string{"line 2", "truncated"}},
-		{text: "1 1 0 0\n2 99999999999 0 0\n", want: []string{"line 2", "too many"}},
+		{text: "1 1 0 0\n2 99999999999 0 0\n", options: Options{Format: "arc"}, want: []string{"line 2", "too many"}},
 		{text: "1 1 0 0\n18446744073709551615 2 0 0\n", want: []string{"line 2", "too many"}},
 		{text: "time,page\n1,2\n3", want: []string{"line 3", "2 columns"}},
 		{text: "time,page\n1,2\n3,1.2E+11\n", want: []string{"line 3", "column 2"}},
-		{text: "time,page\n1,5.0\n2,5\n", want: []string{"line 2", `"5.0"`}},
+		{text: "time,page\n1,5.000\n2,5\n", want: []string{"line 2", `"5.000"`}},
 		{text: "time,page\ns,number\n2,5\n", want: []string{"line 2", `"number"`}},
-		{text: "time,key\n1,a\ntime,key\n", want: []string{"line 3", "column 2"}},
+		{text: "time,key\n1,a\n2,\n", want: []string{"line 3", "column 2"}},
 		{text: "1,2\ntime,page\n3,4\n", want: []string{"line 1", "columns 1 to 2"}},
 		{text: "page,block\n1,2\n", want: []string{"line 1", `"page" "block"`}},
 		{text: "hello\nworld\n", want: []string{"line 1", "none of the trace formats"}},
@@ -199,7 +199,7 @@ func TestWriterLinksEachRequestToTheNext(t *testing.T) {
 }
 
 func TestMemoryDoesNotGrowWithLength(t *testing.T) {
-	for _, c := range [][2]string{{"", "123456\n"}, {"", "5 2 0 0\n"}, {"rel,page\n", "t,5\n"}, {"", written(t, 1)}} {
+	for _, c := range [][2]string{{"", "123456\n"}, {"", "5 2 0 0\n1 2 0 0\n"}, {"rel,page\n", "t,5\n"}, {"", written(t, 1)}} {
 		allocated := func(lines int) uint64 {
 			stream, batch := strings.NewReader(c[0]+strings.Repeat(c[1], lines)), make([]uint64, 1024)
 			var before, after runtime.MemStats
@@ -224,6 +224,7 @@ func TestMemoryDoesNotGrowWithLength(t *testing.T) {
 func FuzzReader(f *testing.F) {
 	for _, seed := range []string{
 		"1\n*\n0x2\r\n", "1 3 0 0\n", "rel;page\n\"a\";1\n", "A title\n\nt,block\n0.5,7\n#N/A,\n",
+		"+---+\n| block |\n+---+\n| 7 |\n+---+\n(1 row)\n", "-[ RECORD 1 ]\nblock | 7\nnblocks | 2\n", "rel|1\nblock|7\n", "# t page\n1 2\n",
 		written(f, 1, 2), gzipped("1\n"), zstded("1\n"), inUTF16("1\n"),
 	} {
 		f.Add([]byte(seed), uint8(0), "")
