@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -21,20 +23,24 @@ var soakCommand = command{
 		bufsim soak --count 10000
 		# One that failed, by its seed or from the scenario that was printed
 		bufsim soak --seed 4711 --count 1
-		bufsim soak failed.toml`,
+		bufsim soak failed.toml
+		# With the flags of run
+		bufsim soak failed.toml --clients 2 --set postgres.policy=sieve`,
 	define: defineSoak,
 }
 
 func defineSoak(flags *pflag.FlagSet) action {
 	count := flags.Int("count", 1000, "simulate `N` random scenarios")
-	seed := flags.Int64("seed", 1, "`seed` of the first random scenario; each further one takes the next")
-	work := workFlags(flags)
+	overrides, work := overrideFlags(flags), workFlags(flags)
+	flags.Lookup("seed").Usage = "`seed` of the first random scenario, each further one taking the next (default 1); with SCENARIO, in place of run.seed"
 	return func(ctx context.Context, env *environment, args []string) error {
 		switch {
-		case len(args) > 0 && (flags.Changed("count") || flags.Changed("seed")):
-			return badInput(errors.New("--count and --seed choose random scenarios, so name none beside them"))
+		case len(args) > 0 && flags.Changed("count"):
+			return badInput(errors.New("--count is for random scenarios, so name none beside it"))
 		case len(args) > 0:
-			return env.soakScenario(ctx, args, work)
+			return env.soakScenario(ctx, args, overrides, work)
+		case slices.ContainsFunc([]string{"set", "clients", "variant", "machine"}, flags.Changed):
+			return badInput(errors.New("--set, --clients, --variant and --machine change a scenario, so name one; a random one is made from its seed alone"))
 		case *count < 1:
 			return badInput(errors.New("--count must be 1 or more"))
 		}
@@ -42,7 +48,7 @@ func defineSoak(flags *pflag.FlagSet) action {
 		if !*work.quiet {
 			advance = env.progressBar("soak", *count)
 		}
-		failed, err := soak.Run(ctx, *seed, *count, *work.jobs, advance)
+		failed, err := soak.Run(ctx, *cmp.Or(overrides.Seed, new(int64(1))), *count, *work.jobs, advance)
 		for _, f := range failed { // even after an interrupt
 			fmt.Fprintf(env.stdout, "# bufsim soak --seed %d --count 1\n# %s\n%s\n", f.Seed, strings.ReplaceAll(f.Error, "\n", "\n# "), f.Scenario)
 		}
@@ -57,8 +63,8 @@ func defineSoak(flags *pflag.FlagSet) action {
 	}
 }
 
-func (env *environment) soakScenario(ctx context.Context, args []string, work workOptions) error {
-	scenario, err := env.loadScenario(args, new(scenarios.Overrides))
+func (env *environment) soakScenario(ctx context.Context, args []string, overrides *scenarios.Overrides, work workOptions) error {
+	scenario, err := env.loadScenario(args, overrides)
 	if err != nil {
 		return err
 	}
