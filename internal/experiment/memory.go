@@ -18,10 +18,19 @@ import (
 )
 
 // HostMemory returns the memory that this process may use: the machine's, or
-// less in a container or a Slurm job.
+// less in a container, in a Slurm job or under ulimit.
 func HostMemory() settings.Bytes {
 	total := cmp.Or(settings.Bytes(memory.TotalMemory()), math.MaxInt64) // 0 means unknown
-	return min(total, cgroupLimit(os.DirFS("/")))
+	return min(total, cgroupLimit(os.DirFS("/")), ulimitAtStart().room)
+}
+
+// DescribeHostMemory writes HostMemory for a message, with its cause if that is a ulimit.
+func DescribeHostMemory() string {
+	host := HostMemory()
+	if limit := ulimitAtStart(); limit.room == host && limit.flag != "" {
+		return fmt.Sprintf("%s left under ulimit %s", Size(host), limit.flag)
+	}
+	return Size(host)
 }
 
 // UsableMemory returns the part of HostMemory that simulations may fill. The
@@ -65,13 +74,21 @@ func (m Model) Budget(points []scenarios.Point, wantedJobs int) (Budget, error) 
 	for _, p := range points {
 		needed := m.Memory(p.Point)
 		if needed > host {
-			return Budget{}, fmt.Errorf("simulating %s with a pool of %s and %s needs %s of memory, and this host has %s; lower postgres.shared_buffers or the size of the data",
-				p.Variant, Size(p.Postgres.SharedBuffers.Bytes()), results.Count(p.Clients, "client"), Size(needed), Size(host))
+			return Budget{}, fmt.Errorf("simulating %s with a pool of %s and %s needs %s of memory, and this host has %s; %s",
+				p.Variant, Size(p.Postgres.SharedBuffers.Bytes()), results.Count(p.Clients, "client"), Size(needed), DescribeHostMemory(), remedy(p))
 		}
 		largest = max(largest, needed)
 	}
 	fit := UsableMemory() / max(largest, 1)
 	return Budget{largest, int(max(1, min(settings.Bytes(wantedJobs), fit)))}, nil
+}
+
+func remedy(p scenarios.Point) string {
+	const usual = "lower postgres.shared_buffers or the size of the data"
+	if p.Workload.Has(settings.Insert, settings.Update) {
+		return usual + ", or add fewer rows with a lower run.duration, run.max_steps or run.min_transactions"
+	}
+	return usual
 }
 
 // Size writes an amount of memory roughly, for a message.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -54,20 +53,4 @@ func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (
 		}
 	}
 	return total.figures(p), nil
-}
-
-// Memory returns what simulating p needs on the host: its own model, the one
-// that warms up, and a saved state for each phase of the clock.
-func Memory(p settings.Point) settings.Bytes {
-	const base, perClient = 48 * settings.MB, 24 * settings.KB
-	return base + settings.Bytes(p.Clients)*perClient + settings.Bytes(3+phases(p))*stateSize(p)
-}
-
-// stateSize estimates the bytes in one copy of a point's state.
-func stateSize(p settings.Point) settings.Bytes {
-	perBuffer := settings.Bytes(40)
-	if p.Postgres.Policy != settings.ClockSweep {
-		perBuffer += 56
-	}
-	return settings.Bytes(p.Postgres.SharedBuffers)*perBuffer + 2*settings.Bytes(p.Workload.DataPages()) + access.StateSize(p.Setup)
 }

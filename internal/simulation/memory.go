@@ -1,0 +1,103 @@
+package simulation
+
+import (
+	"github.com/bufsim/bufsim/internal/postgres/access"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Memory returns what simulating p needs on the host: its own model, the one
+// that warms up, a saved state for each phase of the clock, and what a repeat adds to its tables.
+func Memory(p settings.Point) settings.Bytes {
+	const base, perClient = 48 * settings.MB, 24 * settings.KB
+	return base + settings.Bytes(p.Clients)*perClient + settings.Bytes(3+phases(p))*stateSize(p) + growth(p)
+}
+
+// stateSize estimates the bytes in one copy of a point's state.
+func stateSize(p settings.Point) settings.Bytes {
+	perBuffer := settings.Bytes(40)
+	if p.Postgres.Policy != settings.ClockSweep {
+		perBuffer += 56
+	}
+	return settings.Bytes(p.Postgres.SharedBuffers)*perBuffer + 2*settings.Bytes(p.Workload.DataPages()) + access.StateSize(p.Setup)
+}
+
+// growth estimates the bytes for the rows that one repeat adds, and for their pages.
+func growth(p settings.Point) settings.Bytes {
+	const (
+		perPage    = 17 // its state, and its byte in the OS cache
+		perVersion = 12
+		perPlace   = 24 // in a map
+		// A slice or a map that grows is copied, and the old copies stay until Go collects them.
+		copies = 3
+		// No host has this much, and a larger figure could overflow.
+		beyondAnyHost = float64(1024 * settings.TB)
+	)
+	w := &p.Workload
+	var bytes, accesses, rows float64 // of a mean transaction
+	for i := range w.Tables {
+		t := &w.Tables[i]
+		use := w.UseOf(t)
+		moved := use.Changes
+		if p.Postgres.HOT {
+			moved = 0 // pruning makes room on the same page
+		}
+		bytes += float64(use.Inserts * (perPage/float64(t.RowsPerPage) + float64(perPage*t.Indexes)/float64(t.KeysPerLeaf)))
+		bytes += float64(moved * (perPage/float64(t.RowsPerPage) + 2*perVersion))
+		if use.Has(settings.Select, settings.Update, settings.Delete, settings.Scan) {
+			bytes += float64(use.Inserts * (perVersion + perPlace))
+		}
+		// A row is reached through a root and a leaf at least.
+		accesses += use.Visits + float64((use.Inserts+moved)*float64(1+2*t.Indexes))
+		rows += use.Inserts + use.Changes
+	}
+	if bytes == 0 {
+		return 0
+	}
+	return settings.Bytes(min(float64(copies*bytes)*transactionsRun(p, accesses, rows), beyondAnyHost))
+}
+
+// transactionsRun estimates, on the high side, how many transactions a repeat runs,
+// timed or not, if each makes so many buffer accesses and writes so many rows.
+func transactionsRun(p settings.Point, accesses, rows float64) float64 {
+	const (
+		stepsPerAccess = 8  // or more
+		perClient      = 14 // however long they are: six lead in, and eight batches follow
+	)
+	run := p.Run
+	steps := float64(run.MaxSteps / int64(run.Repeats))
+	timed := steps / stepsPerAccess / accesses
+	wanted := float64(run.MinTransactions / int64(run.Repeats))
+	var transactions float64
+	switch {
+	case run.Duration > 0: // what is skipped has a budget of as many accesses as there are steps
+		transactions = min(timed+steps/accesses, float64(highestRate(p, rows)*run.Duration.Seconds()))
+	case accesses > longTransaction:
+		transactions = min(wanted, timed)
+	default:
+		transactions = wanted
+	}
+	settling := min(float64(run.MaxSteps/(40*usualRepeats))/accesses, float64(highestRate(p, rows)*p.Machine.DirtyExpire.Seconds()))
+	return transactions + settling + float64(perClient*p.Clients)
+}
+
+// longTransaction is in buffer accesses. Of longer ones, run.max_steps may allow fewer than run.min_transactions.
+const longTransaction = 2500
+
+// highestRate bounds the transactions in a second by the clients' private work alone.
+func highestRate(p settings.Point, rows float64) float64 {
+	const leastPerTransaction, leastPerRow = 10 * sim.Microsecond, 600 * sim.Nanosecond
+	w := &p.Workload
+	each := (leastPerTransaction.Seconds() + float64(rows*leastPerRow.Seconds())) / p.Machine.Speed
+	if w.CPUPerTransaction > 0 {
+		each = w.CPUPerTransaction.Seconds()
+	}
+	rate := float64(min(p.Clients, p.Machine.Threads())) / each
+	if w.ThinkTime > 0 {
+		rate = min(rate, float64(w.Terminals(p.Clients))/w.ThinkTime.Seconds())
+	}
+	if w.Rate > 0 {
+		rate = min(rate, w.Rate)
+	}
+	return rate
+}
