@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,12 +16,37 @@ import (
 // FileName is what a run calls its results in the output folder.
 const FileName = "results.json"
 
+// Locate returns the results file that path stands for: itself, or the one in that folder.
+func Locate(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, FileName)
+	}
+	return path
+}
+
 // Read reads and checks a results file, or the one in the folder at path.
 func Read(path string) (File, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, FileName)
+	path = Locate(path)
+	stream, err := os.Open(path)
+	if err != nil {
+		return File{}, err
 	}
-	data, err := os.ReadFile(path)
+	defer stream.Close()
+	info, err := stream.Stat()
+	switch {
+	case err != nil:
+		return File{}, err
+	case !info.Mode().IsRegular():
+		return readByPoints(path, stream)
+	case info.Size() > maxPiece:
+		file, err := readByPoints(path, stream)
+		if err != nil {
+			err = fmt.Errorf("%w\n%s has %d MB; the limit is %d MB for each of at most %d points, and as much for the rest",
+				err, path, info.Size()>>20, maxPiece>>20, MaxPoints)
+		}
+		return file, err
+	}
+	data, err := io.ReadAll(stream) // as a whole, so that a message can name a line
 	if err != nil {
 		return File{}, err
 	}
@@ -32,11 +58,19 @@ func Parse(name string, data []byte) (File, error) {
 	data = []byte(savedtext.Decode(data)) // PowerShell's > saves UTF-16
 	r := new(Results)
 	err := json.Unmarshal(data, r)
+	if err != nil {
+		err = describeJSONError(name, data, err)
+	}
+	return r.accept(name, err)
+}
+
+// accept checks results that have been decoded, as far as that went.
+func (r *Results) accept(name string, decodeErr error) (File, error) {
 	switch {
-	case r.Format > FormatVersion: // before err, since another layout may not decode
+	case r.Format > FormatVersion: // first, since another layout may not decode
 		return File{}, fmt.Errorf("%s: its format is %d, and this bufsim reads format %d; use a newer one", name, r.Format, FormatVersion)
-	case err != nil:
-		return File{}, describeJSONError(name, data, err)
+	case decodeErr != nil:
+		return File{}, decodeErr
 	}
 	if err := r.check(); err != nil {
 		return File{}, fmt.Errorf("%s: %w", name, err)
@@ -55,12 +89,18 @@ func describeJSONError(name string, data []byte, err error) error {
 	return fmt.Errorf("%s: %w", name, errNotResults)
 }
 
-var errNotResults = errors.New("not a results.json as bufsim run writes it")
+var (
+	errNotResults = errors.New("not a results.json as bufsim run writes it")
+	errManyPoints = fmt.Errorf("it has more points than the limit of %d", MaxPoints)
+)
 
 // check makes sure of all that tables, plots and Merge rely on.
 func (r *Results) check() error {
 	if r.Format != FormatVersion || len(r.Variants) == 0 || r.Points == nil {
 		return fmt.Errorf("%w: it needs format, variants and points", errNotResults)
+	}
+	if len(r.Points) > MaxPoints {
+		return errManyPoints
 	}
 	if s := r.Shard; s != nil {
 		outside := func(position int) bool { return position < 0 || position >= s.Total }
