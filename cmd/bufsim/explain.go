@@ -45,7 +45,11 @@ func defineExplain(flags *pflag.FlagSet) action {
 			return err
 		}
 		files := explain.FileNames(points)
-		folder, err := experiment.OpenFolder(cmp.Or(*out, filepath.Join(defaultFolder(scenario.Name), "explain")), files...)
+		path := cmp.Or(*out, filepath.Join(defaultFolder(scenario.Name), "explain"))
+		if err := env.protect(args, experiment.PathsWritten(path, files...)...); err != nil {
+			return err
+		}
+		folder, err := experiment.OpenFolder(path, files...)
 		if err != nil {
 			return badInput(err)
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -28,6 +29,10 @@ func defineMerge(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(err)
 		}
+		written := experiment.PathsWritten(cmp.Or(*output.out, defaultFolder(whole.Name)), runFiles...)
+		if err := env.protect(locateResults(args), written...); err != nil {
+			return err
+		}
 		folder, err := output.open(whole.Name, experiment.Shard{})
 		if err != nil {
 			return err
@@ -44,11 +49,8 @@ func readShards(paths []string) (*results.Results, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("name the results.json of each shard, or their folders")
 	}
-	files, problems := make([]results.File, len(paths)), make([]error, len(paths))
-	for i, path := range paths {
-		files[i], problems[i] = results.Read(path)
-	}
-	if err := errors.Join(problems...); err != nil {
+	files, err := readResults(paths)
+	if err != nil {
 		return nil, err
 	}
 	return results.Merge(files)

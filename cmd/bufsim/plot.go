@@ -66,6 +66,13 @@ func definePlot(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(err)
 		}
+		var names []string
+		for _, file := range files {
+			names = append(names, file.name)
+		}
+		if err := env.protect(locateResults(args), experiment.PathsWritten(dir, names...)...); err != nil {
+			return err
+		}
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return badInput(err)
 		}
@@ -97,16 +104,16 @@ func readView(args []string, selection results.Selection, x string) (*report.Vie
 	if len(args) != 1 {
 		return nil, "", errors.New("name one results.json, or the folder that bufsim run wrote it to")
 	}
-	file, err := results.Read(args[0])
+	files, err := readResults(args)
 	if err != nil {
 		return nil, "", err
 	}
-	selected, err := file.Select(selection)
+	selected, err := files[0].Select(selection)
 	if err != nil {
 		return nil, "", err
 	}
 	view, err := report.NewView(selected, x)
-	return view, filepath.Dir(file.Name), err
+	return view, filepath.Dir(files[0].Name), err
 }
 
 type plannedFile struct {

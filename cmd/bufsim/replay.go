@@ -53,6 +53,14 @@ func defineReplay(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(err)
 		}
+		curves := []string{curvesFile + ".svg", curvesFile + ".png"}
+		var written []string
+		if *out != "" {
+			written = experiment.PathsWritten(*out, curves...)
+		}
+		if err := env.protect(args, written...); err != nil {
+			return err
+		}
 		source, err := openTrace(args[0], reading)
 		if err != nil {
 			return badInput(err)
@@ -60,7 +68,7 @@ func defineReplay(flags *pflag.FlagSet) action {
 		defer source.Close()
 		var folder *experiment.Folder
 		if *out != "" {
-			if folder, err = experiment.OpenFolder(*out, curvesFile+".svg", curvesFile+".png"); err != nil {
+			if folder, err = experiment.OpenFolder(*out, curves...); err != nil {
 				return badInput(err)
 			}
 			defer folder.Close()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 )
@@ -42,17 +43,18 @@ func OpenFolder(path string, names ...string) (*Folder, error) {
 	return f, nil
 }
 
+const probeFile = ".bufsim.probe"
+
 func (f *Folder) probe(names []string) error {
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(f.Path, name)); err == nil && info.IsDir() {
 			return fmt.Errorf("%s is a folder", name)
 		}
 	}
-	const probe = ".bufsim.probe"
-	if err := f.Write(probe, []byte{0}); err != nil {
+	if err := f.Write(probeFile, []byte{0}); err != nil {
 		return err
 	}
-	return os.Remove(filepath.Join(f.Path, probe))
+	return os.Remove(filepath.Join(f.Path, probeFile))
 }
 
 // Write puts a file in the folder, whole or not at all.
@@ -66,7 +68,7 @@ func (f *Folder) Close() error { return f.lock.Unlock() }
 // WriteWhole writes a file under another name, then renames it. That name is
 // a fixed one, so the next attempt reuses what a crash leaves.
 func WriteWhole(path string, data []byte) error {
-	partial := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".bufsim-partial")
+	partial := partialPath(path)
 	file, err := os.Create(partial)
 	if err != nil {
 		return err
@@ -79,4 +81,17 @@ func WriteWhole(path string, data []byte) error {
 		os.Remove(partial)
 	}
 	return err
+}
+
+func partialPath(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".bufsim-partial")
+}
+
+// PathsWritten returns all that is replaced or removed in writing the named files to a folder.
+func PathsWritten(folder string, names ...string) (paths []string) {
+	for _, name := range slices.Concat(names, []string{probeFile}) {
+		path := filepath.Join(folder, name)
+		paths = append(paths, path, partialPath(path))
+	}
+	return paths
 }
