@@ -38,11 +38,11 @@ func Read(path string) (File, error) {
 		return File{}, err
 	case !info.Mode().IsRegular():
 		return readByPoints(path, stream)
-	case info.Size() > maxPiece:
+	case info.Size() > MaxPiece:
 		file, err := readByPoints(path, stream)
 		if err != nil {
 			err = fmt.Errorf("%w\n%s has %d MB; the limit is %d MB for each of at most %d points, and as much for the rest",
-				err, path, info.Size()>>20, maxPiece>>20, MaxPoints)
+				err, path, info.Size()>>20, MaxPiece>>20, MaxPoints)
 		}
 		return file, err
 	}

@@ -10,15 +10,15 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxPiece bounds each point of a results file, and all that is not points. A point
+// MaxPiece bounds each point of a results file, and all that is not points. A point
 // with the most tables and indexes that a workload may have takes about 10 MB.
-const maxPiece = 64 << 20
+const MaxPiece = 64 << 20
 
-var errLargePiece = fmt.Errorf("a point, or all that is not points, is larger than the limit of %d MB", maxPiece>>20)
+var errLargePiece = fmt.Errorf("a point, or all that is not points, is larger than the limit of %d MB", MaxPiece>>20)
 
 // readByPoints reads results of any length, and stops at the first piece that is wrong or too large.
 func readByPoints(name string, stream io.Reader) (File, error) {
-	text := &io.LimitedReader{R: transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), N: maxPiece}
+	text := &io.LimitedReader{R: transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), N: MaxPiece}
 	d := &pointDecoder{json.NewDecoder(text), text}
 	r := new(Results)
 	err := d.results(r)
@@ -85,7 +85,7 @@ func (d *pointDecoder) points(r *Results) error {
 		if len(r.Points) == MaxPoints {
 			return errManyPoints
 		}
-		d.allowance.N = maxPiece
+		d.allowance.N = MaxPiece
 		var p Point
 		if err := d.Decode(&p); err != nil {
 			return err

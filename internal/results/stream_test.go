@@ -32,9 +32,9 @@ func TestReadingByPointsGivesTheSameResults(t *testing.T) {
 }
 
 func TestResultsMayBeLongerThanAPiece(t *testing.T) {
-	gap := strings.Repeat(" ", maxPiece/8)
+	gap := strings.Repeat(" ", MaxPiece/8)
 	text := strings.ReplaceAll(stored(t, "results.json"), `"ci95":`, gap+`"ci95":`)
-	if _, err := readByPoints("r.json", strings.NewReader(text)); err != nil || len(text) <= maxPiece {
+	if _, err := readByPoints("r.json", strings.NewReader(text)); err != nil || len(text) <= MaxPiece {
 		t.Errorf("%d bytes: %v", len(text), err)
 	}
 }
