@@ -39,7 +39,7 @@ var roles = []struct {
 		((time|timestamp|ts|t|date|datetime|epoch|clock|tick|elapsed|latency|duration) (s|sec|seconds|ms|us|µs|ns|utc)? |
 		(op|opcode|operation|optype|rw|readwrite|read|write|hit|miss|dirty|usage|usagecount|pinningbackends|bufferid|
 		pid|backend|backendtype|client|session|thread|cpu|xid|txid|txn|transaction|lsn|query|statement|
-		seconds|seq|step|row|line|request|comments?|notes?) (id|no|num|number)?)`)},
+		seconds|seq|step|row|line|request|comments?|notes?|remarks?) (id|no|num|number)?)`)},
 }
 
 // whole compiles a pattern in which blanks are only for the reader.

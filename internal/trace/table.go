@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -65,7 +67,9 @@ func (t *table) parseRow(line []byte) (request span, err error) {
 	} else if t.isHeader(row) { // also where two files were joined
 		return span{}, nil
 	}
-	if len(row) != t.width {
+	if len(row) != t.width && bytes.Count(line, []byte(`"`))%2 == 1 {
+		return span{}, errors.New("a quote is not closed; a field cannot hold a line break, so export the table without that column")
+	} else if len(row) != t.width {
 		return span{}, unexpected(line, fmt.Sprintf("a row of %d columns", t.width))
 	}
 	if request, err = t.columns.request(row); err == nil {

@@ -179,5 +179,6 @@ func TestNoLineIsDroppedInSilence(t *testing.T) {
 	expectPattern(t, "N/A\n4\n5\n", Options{}, "ab", `line 1, "N/A", is taken for a header`)
 	expectPattern(t, "rel,block\nx,0\n#tmp,0\n# a remark\n#tmp,1\n", Options{}, "a", "2 of them, from line 3")
 	expectPattern(t, "page,1\nsales,1\npage,1\n", named("1", "2"), "aba", "")
+	expectError(t, "query,block\n\"select\n1\",4\n", Options{}, "line 2: a quote is not closed")
 	expectError(t, "block\n4\n5\n---\n", Options{}, "line 4")
 }
