@@ -46,5 +46,5 @@ func (env *environment) loadScenario(args []string, o *scenarios.Overrides) (*sc
 		return nil, badInput(err)
 	}
 	env.warn(scenario.Warnings...)
-	return scenario, nil
+	return scenario, env.protect(args)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -33,6 +34,14 @@ func defineInit(flags *pflag.FlagSet) action {
 	return func(_ context.Context, env *environment, args []string) error {
 		if len(args) > 0 {
 			return badInput(fmt.Errorf("put --lscpu, --conf or --pgbench before each file, such as %q", args[0]))
+		}
+		paths := slices.Concat(*lscpu, *configs)
+		for _, argument := range *logs {
+			_, path := splitVariant(argument)
+			paths = append(paths, path)
+		}
+		if err := env.protect(paths); err != nil {
+			return err
 		}
 		inputs, err := readInitInputs(*lscpu, *configs, *logs)
 		if err != nil {

@@ -39,8 +39,8 @@ func xFlag(flags *pflag.FlagSet) *string {
 
 func defaultFolder(name string) string { return filepath.Join("results", report.FileName(name)) }
 
-// open locks the output folder. By default each shard has its own, so that they can run side by side.
-func (o outputOptions) open(scenario string, shard experiment.Shard) (*experiment.Folder, error) {
+// path names the output folder. By default each shard has its own, so that they can run side by side.
+func (o outputOptions) path(scenario string, shard experiment.Shard) string {
 	path := *o.out
 	if path == "" {
 		path = defaultFolder(scenario)
@@ -48,7 +48,12 @@ func (o outputOptions) open(scenario string, shard experiment.Shard) (*experimen
 			path = filepath.Join(path, fmt.Sprintf("shard-%d-of-%d", shard.Index, shard.Of))
 		}
 	}
-	folder, err := experiment.OpenFolder(path, runFiles...)
+	return path
+}
+
+// open locks the output folder.
+func (o outputOptions) open(scenario string, shard experiment.Shard) (*experiment.Folder, error) {
+	folder, err := experiment.OpenFolder(o.path(scenario, shard), runFiles...)
 	return folder, badInput(err)
 }
 

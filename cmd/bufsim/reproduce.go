@@ -66,6 +66,9 @@ func defineReproduce(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if err := env.protectFromReproduce(args, *out, trials); err != nil {
+			return err
+		}
 		folder, err := experiment.OpenFolder(*out)
 		if err != nil {
 			return badInput(err)

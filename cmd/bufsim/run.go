@@ -50,6 +50,9 @@ func defineRun(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if err := env.protectFromRun(args, output.path(scenario.Name, shard), *tracePath); err != nil {
+			return err
+		}
 		folder, err := output.open(scenario.Name, shard)
 		if err != nil {
 			return err

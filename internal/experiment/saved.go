@@ -46,6 +46,9 @@ func (s *SavedPoints) save(position int, figures *results.Figures) error {
 
 // load returns nil for a point that is absent or damaged, which is then simulated again.
 func (s *SavedPoints) load(position int) *results.Figures {
+	if info, err := os.Stat(s.path(position)); err != nil || info.Size() > results.MaxPiece {
+		return nil
+	}
 	var figures *results.Figures
 	data, err := os.ReadFile(s.path(position))
 	if err != nil || json.Unmarshal(data, &figures) != nil || figures == nil || figures.Warnings == nil || figures.Check() != nil {
