@@ -70,9 +70,12 @@ const (
 type Point struct {
 	X, Y      float64
 	Low, High float64
-	Doubtful  bool   // drawn with a question mark
-	Hint      string // shown on hover in SVG
+	Band      [2]float64 // a wider range, shaded along a Curve if its ends differ
+	Doubtful  bool       // drawn with a question mark
+	Hint      string     // shown on hover in SVG
 }
+
+func (p Point) hasBand() bool { return p.Band[0] < p.Band[1] }
 
 // legend returns the first series of each style.
 func (f Figure) legend() []Series {

@@ -113,6 +113,7 @@ func (pp panelPlotter) drawGuide(c draw.Canvas, guide Guide) {
 }
 
 func (pp panelPlotter) drawPoints(c draw.Canvas, series Series, points []Point) {
+	pp.drawBand(c, series, points)
 	var centres []vg.Point
 	for _, p := range points {
 		centres = append(centres, pp.at(c, p.X, p.Y))
@@ -131,6 +132,23 @@ func (pp panelPlotter) drawPoints(c draw.Canvas, series Series, points []Point) 
 		reach := vg.Point{X: 5, Y: 5}
 		pp.svg.hint(vg.Rectangle{Min: centres[i].Sub(reach), Max: centres[i].Add(reach)}, p.Hint)
 	}
+}
+
+// drawBand shades the points' bands. Its ends reach a little past them, so that a lone point has one too.
+func (pp panelPlotter) drawBand(c draw.Canvas, series Series, points []Point) {
+	var lower, upper []vg.Point
+	for _, p := range points {
+		if p.hasBand() {
+			lower, upper = append(lower, pp.at(c, p.X, p.Band[0])), append(upper, pp.at(c, p.X, p.Band[1]))
+		}
+	}
+	if len(lower) == 0 {
+		return
+	}
+	past, last := vg.Point{X: 5}, len(lower)-1
+	slices.Reverse(upper)
+	c.FillPolygon(series.shade(), slices.Concat(
+		[]vg.Point{upper[last].Sub(past), lower[0].Sub(past)}, lower, []vg.Point{lower[last].Add(past), upper[0].Add(past)}, upper))
 }
 
 func drawInterval(c draw.Canvas, colour color.Color, low, high vg.Point) {

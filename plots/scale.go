@@ -38,6 +38,9 @@ func (f Figure) scales() (x, y scale) {
 				if p.Low < p.High {
 					y.include(p.Low, p.High)
 				}
+				if p.hasBand() {
+					y.include(p.Band[:]...)
+				}
 			}
 		}
 	}

@@ -45,6 +45,13 @@ func (s Series) color() color.Color {
 	return palette[s.Style%(len(palette)-1)] // a thin yellow line vanishes on white
 }
 
+// shade is faint enough for several to lie over each other.
+func (s Series) shade() color.Color {
+	shade := color.NRGBAModel.Convert(s.color()).(color.NRGBA)
+	shade.A = 28
+	return shade
+}
+
 func (s Series) line() draw.LineStyle {
 	return draw.LineStyle{Color: s.color(), Width: 1.4, Dashes: dashes[max(s.Style, 0)%len(dashes)]}
 }

@@ -25,6 +25,7 @@ type svgCanvas struct {
 }
 
 type pen struct {
+	opacity   string // of a fill; empty if it is opaque
 	colour    string
 	width     vg.Length
 	dashes    string
@@ -79,8 +80,11 @@ func (c *svgCanvas) SetLineDash(pattern []vg.Length, _ vg.Length) {
 }
 
 func (c *svgCanvas) SetColor(colour color.Color) {
-	r, g, b, _ := colour.RGBA()
-	c.colour = fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)
+	plain := color.NRGBAModel.Convert(colour).(color.NRGBA)
+	c.colour, c.opacity = fmt.Sprintf("#%02x%02x%02x", plain.R, plain.G, plain.B), ""
+	if plain.A < math.MaxUint8 {
+		c.opacity = fmt.Sprintf("%.2f", float64(plain.A)/math.MaxUint8)
+	}
 }
 
 func (c *svgCanvas) Rotate(radians float64) {
@@ -104,7 +108,7 @@ func (c *svgCanvas) Stroke(path vg.Path) {
 }
 
 func (c *svgCanvas) Fill(path vg.Path) {
-	fmt.Fprintf(&c.body, `<path d="%s" fill="%s"%s/>`+"\n", pathData(path), c.colour, attribute("transform", c.transform))
+	fmt.Fprintf(&c.body, `<path d="%s" fill="%s"%s%s/>`+"\n", pathData(path), c.colour, attribute("fill-opacity", c.opacity), attribute("transform", c.transform))
 }
 
 func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {

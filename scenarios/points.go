@@ -27,7 +27,7 @@ func (r *reader) points(p *plan) []Point {
 	}
 	measured := p.measuredCurves()
 	setups := newResolver(r.library, slices.Max(append([]int{1}, p.clients...)))
-	findings := findings{reader: r, plan: p, byRemark: map[remark]*finding{}}
+	findings := findings{reader: r, plan: p, byRemark: map[remark]*finding{}, sound: map[string]bool{}}
 	points := make([]Point, 0, int(total))
 	var user layer
 	for number := 0; number < int(cells) && !findings.full(); number++ {
@@ -39,13 +39,13 @@ func (r *reader) points(p *plan) []Point {
 				r.mistakes.add(p.at, "a bundled file is faulty: %v", err)
 				return nil
 			}
-			findings.note(problems, user, v.Name)
+			impossible := findings.note(problems, user, v.Name)
 			var curve map[int]*Measured
 			if len(measured) > 0 {
 				curve = measured[p.curveOf(v.Name, here.Where())]
 			}
 			for _, clients := range p.clients {
-				here.Point, here.Measured = settings.Point{Setup: setup, Clients: clients}, curve[clients]
+				here.Point, here.Measured = settings.Point{Setup: setup, Clients: clients, Impossible: impossible}, curve[clients]
 				points = append(points, here)
 			}
 		}

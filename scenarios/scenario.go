@@ -84,7 +84,9 @@ type Measured struct {
 // Load reads the file nameOrPath or, if there is none, the bundled scenario of that name.
 func Load(nameOrPath string, o Overrides) (*Scenario, error) {
 	text, err := readFile(nameOrPath)
-	if err == nil {
+	if err == nil && nameOrPath != os.DevNull && setsNothing(text) {
+		return nil, fmt.Errorf("%s: the file is empty, or has only comments; a scenario needs at least a line such as clients = 8", nameOrPath)
+	} else if err == nil {
 		return Parse(nameOrPath, text, o)
 	}
 	var known []string
@@ -109,6 +111,16 @@ func Load(nameOrPath string, o Overrides) (*Scenario, error) {
 		return nil, fmt.Errorf("%s: no such file or bundled scenario (did you mean %s?)", nameOrPath, guess)
 	}
 	return nil, fmt.Errorf("%s: no such file or bundled scenario; bufsim list names the bundled ones", nameOrPath)
+}
+
+// setsNothing catches a file that a shell has emptied, as with bufsim show x.toml > x.toml.
+func setsNothing(text []byte) bool {
+	for line := range strings.Lines(savedtext.Decode(text)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return len(text) <= maxFileSize
 }
 
 // readFile reads no more than is needed to see that a file is too large.

@@ -55,7 +55,7 @@ func defineCalibrate(flags *pflag.FlagSet) action {
 			env.describeFit(outcome)
 		}
 		env.warn(outcome.Warnings...)
-		env.warnAbout(outcome.Results)
+		env.warnAbout(report.Warnings(outcome.Results))
 		return nil
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"io"
 
 	"github.com/bufsim/bufsim/internal/experiment"
-	"github.com/bufsim/bufsim/internal/report"
-	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -27,9 +25,8 @@ func (env *environment) note(format string, args ...any) {
 }
 
 // warnAbout prints the points' warnings, up to a screenful.
-func (env *environment) warnAbout(r *results.Results) {
+func (env *environment) warnAbout(warnings []string) {
 	const most = 20
-	warnings := report.Warnings(r)
 	if len(warnings) > most {
 		warnings = append(warnings[:most], fmt.Sprintf("%d more are in the results", len(warnings)-most))
 	}

@@ -68,7 +68,7 @@ func (env *environment) publish(r *results.Results, folder *experiment.Folder, o
 	if err := view.Write(env.stdout, *o.format); err != nil {
 		return err
 	}
-	env.warnAbout(r)
+	env.warnAbout(view.Warnings())
 	if filesErr == nil && !quiet {
 		env.note("wrote %s to %s", strings.Join(runFiles, ", "), folder.Path)
 	}

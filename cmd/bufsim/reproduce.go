@@ -114,21 +114,15 @@ func defineReproduce(flags *pflag.FlagSet) action {
 func bundledMails() []string {
 	return slices.DeleteFunc(catalogNames("scenario", ""), func(name string) bool {
 		s, err := scenarios.Load(name, scenarios.Overrides{})
-		return err == nil && len(measuredPositions(s)) == 0
+		return err == nil && !isMeasured(s)
 	})
 }
 
-func measuredPositions(s *scenarios.Scenario) []int {
-	var positions []int
-	for i, p := range s.Points {
-		if p.Measured != nil {
-			positions = append(positions, i)
-		}
-	}
-	return positions
+func isMeasured(s *scenarios.Scenario) bool {
+	return slices.ContainsFunc(s.Points, func(p scenarios.Point) bool { return p.Measured != nil })
 }
 
-// trial is a scenario whose measured points are to be simulated.
+// trial is a scenario to score. All its points are simulated, so that its plot has whole curves.
 type trial struct {
 	argument string
 	stem     string // of its files
@@ -152,7 +146,7 @@ func (env *environment) planTrials(args []string, overrides *scenarios.Overrides
 			t.stem += "_"
 		}
 		taken[t.stem] = true
-		if len(measuredPositions(scenario)) == 0 {
+		if !isMeasured(scenario) {
 			err = fmt.Errorf("%s: none of its points has a [[measured]] figure to score against", argument)
 		} else {
 			t.runner, err = env.runner(t.scenario, work)
@@ -166,7 +160,7 @@ func (t *trial) run(ctx context.Context, folder *experiment.Folder) (r *results.
 	if t.runner.Saved, err = folder.SavedPoints(t.scenario); err != nil {
 		return nil, err
 	}
-	if r, err = t.runner.Run(ctx, t.scenario, measuredPositions(t.scenario)); err != nil {
+	if r, err = t.runner.RunAll(ctx, t.scenario); err != nil {
 		return nil, err
 	}
 	view, err := report.NewView(r, "")

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/experiment"
@@ -27,6 +27,7 @@ type record map[string][]recordedPoint
 type recordedPoint struct {
 	label string
 	*results.Figures
+	range90 *[2]float64
 	details map[quantity]string
 }
 
@@ -34,35 +35,27 @@ func indexOf(points []recordedPoint, label string) int {
 	return slices.IndexFunc(points, func(p recordedPoint) bool { return p.label == label })
 }
 
-var recordColumns = []string{"scenario", "point", "converged", "throughput", "ci95_low", "ci95_high", "repeats", "details"}
+var recordColumns = []string{"scenario", "point", "converged", "throughput", "ci95_low", "ci95_high", "range90", "states", "repeats", "batches", "details"}
 
 // cells writes the figures in full, so that equal cells mean equal bits.
 func (p recordedPoint) cells() []string {
-	var numbers []string
-	for _, v := range slices.Concat([]float64{p.Throughput}, p.CI95[:], p.Repeats) {
-		numbers = append(numbers, strconv.FormatFloat(v, 'f', -1, 64))
+	cells := []string{p.label}
+	for _, field := range p.fields() {
+		text, _ := json.Marshal(field) // a run's figures are finite
+		cells = append(cells, string(text))
 	}
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(p.details)) {
-		pairs = append(pairs, string(name)+"="+p.details[name])
-	}
-	return []string{
-		p.label, strconv.FormatBool(p.Converged), numbers[0], numbers[1], numbers[2], strings.Join(numbers[3:], " "), strings.Join(pairs, " "),
-	}
+	return cells
 }
 
-func parseRecordedPoint(cells []string) (recordedPoint, error) {
-	converged, err := strconv.ParseBool(cells[1])
-	var numbers []float64
-	for _, text := range slices.Concat(cells[2:5], strings.Fields(cells[5])) {
-		v, numberErr := strconv.ParseFloat(text, 64)
-		numbers, err = append(numbers, v), errors.Join(err, numberErr)
-	}
-	figures := &results.Figures{Converged: converged, Throughput: numbers[0], CI95: [2]float64(numbers[1:3]), Repeats: numbers[3:]}
-	point := recordedPoint{cells[0], figures, map[quantity]string{}}
-	for _, pair := range strings.Fields(cells[6]) {
-		name, text, _ := strings.Cut(pair, "=")
-		point.details[quantity(name)] = text
+// fields returns where the columns after the label are kept.
+func (p *recordedPoint) fields() []any {
+	return []any{&p.Converged, &p.Throughput, &p.CI95[0], &p.CI95[1], &p.range90, &p.States, &p.Repeats, &p.Batches, &p.details}
+}
+
+func parseRecordedPoint(cells []string) (point recordedPoint, err error) {
+	point = recordedPoint{label: cells[0], Figures: new(results.Figures)}
+	for i, field := range point.fields() {
+		err = errors.Join(err, json.Unmarshal([]byte(cells[1+i]), field))
 	}
 	return point, err
 }
@@ -110,7 +103,7 @@ func (p project) writeRecord(rec record) error {
 func recordedPoints(r *results.Results) (points []recordedPoint) {
 	for i := range r.Points {
 		label, figures := r.Label(&r.Points[i]), r.Points[i].Figures
-		points = append(points, recordedPoint{label, figures, detailsShown(r.Name, label, figures)})
+		points = append(points, recordedPoint{label, figures, r.Points[i].Range90, detailsShown(r.Name, label, figures)})
 	}
 	return points
 }
@@ -131,7 +124,7 @@ func (rec record) recall(ctx context.Context, s *scenarios.Scenario) (*results.R
 		return nil, fmt.Errorf("%s does not hold the points that %s has now; run: %s figures %[2]s", recordFile, s.Name, command)
 	}
 	for i, point := range rec[s.Name] {
-		r.Points[i].Figures = point.Figures
+		r.Points[i].Figures, r.Points[i].Range90 = point.Figures, point.range90
 	}
 	r.FillChanges()
 	return r, nil

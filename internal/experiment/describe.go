@@ -18,7 +18,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 		Format: results.FormatVersion, Unit: string(s.Points[0].Workload.Unit),
 		Name:  strings.ToValidUTF8(s.Name, "?"), // a file's name may be any bytes
 		Title: strings.ToValidUTF8(s.Title, "?"), Description: s.Description, Source: s.Source,
-		Version: results.Version(), Setup: describeSetup(s.Points),
+		Version: results.Version(), Setup: DescribeSetup(s.Points),
 		Clients: s.Clients, Scenario: resolved, Points: make([]results.Point, len(positions)),
 	}
 	for _, variant := range s.Variants {

@@ -72,6 +72,9 @@ func (m Model) Budget(points []scenarios.Point, wantedJobs int) (Budget, error) 
 	host := HostMemory()
 	var largest settings.Bytes
 	for _, p := range points {
+		if p.Impossible != "" {
+			continue
+		}
 		needed := m.Memory(p.Point)
 		if needed > host {
 			return Budget{}, fmt.Errorf("simulating %s with a pool of %s and %s needs %s of memory, and this host has %s; %s",

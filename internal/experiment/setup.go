@@ -10,8 +10,8 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-// describeSetup names what the points ran, with each value of what differs between them.
-func describeSetup(points []scenarios.Point) *results.Setup {
+// DescribeSetup names what the points ran, with each value of what differs between them.
+func DescribeSetup(points []scenarios.Point) *results.Setup {
 	var setups []scenarios.Point
 	for i, p := range points {
 		if i == 0 || p.Setup != points[i-1].Setup {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/simulation"
@@ -54,6 +55,7 @@ func Explain(ctx context.Context, s *scenarios.Scenario, points []scenarios.Poin
 	e := &Explanation{
 		Format: formatVersion, Name: strings.ToValidUTF8(s.Name, "?"), Title: strings.ToValidUTF8(s.Title, "?"),
 		Unit: string(points[0].Workload.Unit), Where: points[0].Where(), Clients: points[0].Clients, Variants: make([]*Variant, len(points)),
+		Version: results.Version(), Setup: experiment.DescribeSetup(points),
 	}
 	simulator := new(simulation.Simulator)
 

@@ -10,6 +10,8 @@ type Explanation struct {
 	Unit    string         `json:"unit"`
 	Where   map[string]any `json:"where"`
 	Clients int            `json:"clients"`
+	Version string         `json:"version"`
+	Setup   *results.Setup `json:"setup"`
 
 	Verdict  []string   `json:"verdict"`
 	Variants []*Variant `json:"variants"`

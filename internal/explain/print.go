@@ -24,7 +24,7 @@ func (e *Explanation) Write(w io.Writer, format report.Format) error {
 	if format == report.JSON {
 		return report.WriteJSON(w, e)
 	}
-	sections := []report.Section{{Heading: e.heading(), Paragraphs: e.Verdict}, e.timeSection()}
+	sections := []report.Section{{Heading: e.heading(), Paragraphs: append([]string{report.SetupLine(e.Version, e.Setup)}, e.Verdict...)}, e.timeSection()}
 	for _, v := range e.Variants {
 		for _, s := range []report.Section{v.whatIfSection(e.Unit), v.lockSection(), v.chainSection(), v.lineSection()} {
 			if len(s.Table.Rows) > 0 {

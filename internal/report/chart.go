@@ -45,6 +45,9 @@ func (v *View) absoluteChart(m metric) plots.Figure {
 		if m.name == Throughput {
 			at.Low, at.High = p.CI95[0], p.CI95[1]
 			at.Hint = fmt.Sprintf("%s %s +/- %s\nlimited by %s", Number(p.Throughput), cmp.Or(p.Unit, v.Unit), intervalCell(p), limitCell(p))
+			if p.Range90 != nil {
+				at.Band, at.Hint = *p.Range90, at.Hint+"\nrange90 "+rangeCell(p)
+			}
 		}
 		return at, true
 	}
@@ -78,6 +81,9 @@ func (v *View) relativeChart(m metric) plots.Figure {
 		if m.name == Throughput && p != bases[p] {
 			at.Low, at.High = asPercent(change.CI95[0]), asPercent(change.CI95[1])
 			at.Hint += fmt.Sprintf(" (%s to %s)", Gain(change.CI95[0]), Gain(change.CI95[1]))
+			if cell := changeRangeCell(bases[p], p); cell != "" {
+				at.Band, at.Hint = [2]float64{asPercent(change.Range90[0]), asPercent(change.Range90[1])}, at.Hint+"\nrange90 "+cell
+			}
 		}
 		return at, true
 	}
@@ -124,15 +130,21 @@ func (v *View) curves(m metric, y plots.Axis, simulated, measured plotter) plots
 }
 
 func (v *View) caption(m metric, panels int) string {
-	caption := "Simulated by bufsim."
+	caption := cmp.Or(setupLine(v.Results), "Simulated by bufsim.")
 	if m.name == Throughput {
-		caption += " Bars are 95% intervals."
+		if v.anyPoint(func(p *results.Point) bool { return p.Range90 != nil }) {
+			caption += " A real machine falls in the shaded range nine times in ten."
+		}
+		caption += " Bars are the simulation's noise, as 95% intervals."
 		if v.anyPoint(func(p *results.Point) bool { return isMeasured(p) && len(p.Measured.Runs) > 1 }) {
 			caption += " On a measured point they span its runs."
 		}
 	}
 	if m.name != timeShares && v.anyPoint(isUnsettled) {
-		caption += " " + unsettled + " marks a point that did not settle."
+		caption += " " + unsettled + " marks a point that did not settle, or has two states."
+	}
+	if failed := len(v.Failures()); failed > 0 {
+		caption += " " + results.Count(failed, "point") + " failed, and cannot be drawn."
 	}
 	if panels > maxPanels {
 		caption += fmt.Sprintf(" These are the first %d of %d panels; bufsim plot --where KEY=VALUE draws others.", maxPanels, panels)

@@ -55,6 +55,14 @@ func csvTable(r *results.Results) Table {
 	addIf(done, "steps", func(p *results.Point) any { return p.Steps })
 	addIf(done, "warnings", func(p *results.Point) any { return strings.Join(p.Warnings, "; ") })
 	add("error", func(p *results.Point) string { return p.Error })
+	ranged := func(p *results.Point) bool { return p.Range90 != nil }
+	changeRanged := func(p *results.Point) bool { return compared(p) && p.Change.Range90 != nil }
+	addIf(ranged, "range90_low", func(p *results.Point) any { return p.Range90[0] })
+	addIf(ranged, "range90_high", func(p *results.Point) any { return p.Range90[1] })
+	addIf(changeRanged, "change_range90_low", func(p *results.Point) any { return p.Change.Range90[0] })
+	addIf(changeRanged, "change_range90_high", func(p *results.Point) any { return p.Change.Range90[1] })
+	addIf(compared, "verdict", func(p *results.Point) any { return string(p.Change.Verdict) })
+	add("version", func(*results.Point) string { return r.Version })
 	for _, count := range perTxnCounts(r) {
 		addIf(done, "per_txn."+count, func(p *results.Point) any { return p.PerTxn[count] })
 	}

@@ -27,13 +27,13 @@ var (
 
 // page is what the template shows.
 type page struct {
-	Title, Description, Scenario string
-	Warnings                     []string
-	Charts                       []pageChart
-	Tables                       []pageTable
-	Notes                        [][2]string
-	Style                        template.CSS
-	Script                       template.JS
+	Title, Description, Setup, Scenario string
+	Warnings                            []string
+	Charts                              []pageChart
+	Tables                              []pageTable
+	Notes                               [][2]string
+	Style                               template.CSS
+	Script                              template.JS
 }
 
 type pageChart struct {
@@ -53,8 +53,8 @@ func (v *View) HTML() ([]byte, error) {
 		return nil, err
 	}
 	p := page{
-		Title: Printable(v.title()), Description: v.Description, Scenario: scenario.String(),
-		Warnings: Warnings(v.Results), Charts: v.pageCharts(), Notes: v.notes(),
+		Title: Printable(v.title()), Description: v.Description, Setup: setupLine(v.Results), Scenario: scenario.String(),
+		Warnings: v.Warnings(), Charts: v.pageCharts(), Notes: v.notes(),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 	}
 	for _, i := range v.Failures() {
@@ -72,7 +72,7 @@ func (v *View) pageCharts() []pageChart {
 	var charts []pageChart
 	// add shows figures that have the same series under one heading and one legend.
 	add := func(heading string, figures ...plots.Figure) {
-		chart := pageChart{Heading: heading, Caption: figures[0].Caption}
+		chart := pageChart{Heading: heading, Caption: strings.TrimPrefix(figures[0].Caption, setupLine(v.Results))} // which the page has at its top
 		for _, figure := range figures {
 			panels, legend := figure.Pieces()
 			chart.Panels, chart.Legend = append(chart.Panels, panels...), legend

@@ -11,6 +11,7 @@ import (
 // Scorecard sets simulated figures against published ones.
 type Scorecard struct {
 	Format  int            `json:"format"`
+	Version string         `json:"version"`
 	Points  []ScoredPoint  `json:"points"`
 	Changes []ScoredChange `json:"changes"`
 	Summary ScoreSummary   `json:"summary"`
@@ -39,8 +40,9 @@ type ScoredPoint struct {
 	Error     float64   `json:"error"` // simulated / measured - 1
 	Fitted    bool      `json:"fitted"`
 	// Calibration says that the presets' constants were fitted with this figure among the others.
-	Calibration bool `json:"calibration"`
-	Converged   bool `json:"converged"`
+	Calibration bool        `json:"calibration"`
+	Converged   bool        `json:"converged"`
+	Range90     *[2]float64 `json:"range90,omitempty"`
 }
 
 // ScoredChange is what a patch did at one point, as ratios to the baseline.
@@ -79,11 +81,14 @@ type ScoreSummary struct {
 	Directions  map[Direction]int `json:"directions"`
 	// Unfitted covers the predicted and the calibration points together.
 	Unfitted Agreement `json:"predicted_and_calibration"`
+	// Ranged counts those of them that have a range90, and InRange those whose measured figure lies in it.
+	Ranged  int `json:"with_range90"`
+	InRange int `json:"in_range90"`
 }
 
 // Score scores every measured point of the experiments.
 func Score(experiments []*results.Results) *Scorecard {
-	s := &Scorecard{Format: results.FormatVersion, Points: []ScoredPoint{}, Changes: []ScoredChange{}, experiments: experiments}
+	s := &Scorecard{Format: results.FormatVersion, Version: results.Version(), Points: []ScoredPoint{}, Changes: []ScoredChange{}, experiments: experiments}
 	for _, r := range experiments {
 		baselines := r.Baselines()
 		for i := range r.Points {
@@ -104,7 +109,7 @@ func (s *Scorecard) add(r *results.Results, p, base *results.Point) {
 	}
 	place, measured := Place{r.Name, p.Variant, p.Where, p.Clients, r, p}, p.Measured
 	s.Points = append(s.Points, ScoredPoint{
-		place, cmp.Or(p.Unit, r.Unit), measured.Throughput, measured.Runs, p.Throughput, p.Throughput/measured.Throughput - 1, measured.Fitted, measured.Calibration, p.Converged,
+		place, cmp.Or(p.Unit, r.Unit), measured.Throughput, measured.Runs, p.Throughput, p.Throughput/measured.Throughput - 1, measured.Fitted, measured.Calibration, p.Converged, p.Range90,
 	})
 	if change := results.Compare(base, p); change != nil && base != p && base.Measured != nil {
 		ratio := measured.Throughput / base.Measured.Throughput
@@ -140,6 +145,11 @@ func (s *Scorecard) summarize() {
 		if p.Fitted {
 			summary.Fitted++
 			continue
+		}
+		if r := p.Range90; r != nil {
+			if summary.Ranged++; r[0] <= p.Measured && p.Measured <= r[1] {
+				summary.InRange++
+			}
 		}
 		if unfitted.AddPoint(1 + p.Error); p.Calibration {
 			summary.Calibration++

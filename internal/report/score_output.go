@@ -23,6 +23,7 @@ func (s *Scorecard) Write(w io.Writer, format Format) error {
 	for _, r := range s.experiments {
 		d.heading(1, strings.TrimSuffix(r.Name+": "+r.Title, ": "))
 		d.paragraph(r.Source)
+		d.paragraph(setupLine(r))
 		for _, table := range []Table{s.pointTable(r), s.changeTable(r)} {
 			if len(table.Rows) > 0 {
 				d.table(withoutEmptyColumns(table)[0])
@@ -53,7 +54,8 @@ func (p Place) cells(rest ...string) []string {
 
 func (s *Scorecard) pointTable(r *results.Results) Table {
 	t := Table{Columns: placeColumns(r,
-		Column{"measured", true}, Column{"its runs", true}, Column{"simulated", true}, Column{"+/-", true}, Column{"error", true}, Column{"point", false})}
+		Column{"measured", true}, Column{"its runs", true}, Column{"simulated", true}, Column{"+/-", true},
+		Column{"range90", true}, Column{"error", true}, Column{"point", false})}
 	for _, p := range s.Points {
 		if p.run != r {
 			continue
@@ -62,7 +64,7 @@ func (s *Scorecard) pointTable(r *results.Results) Table {
 		if len(p.Runs) > 1 {
 			runs = Number(slices.Min(p.Runs)) + "-" + Number(slices.Max(p.Runs))
 		}
-		t.Rows = append(t.Rows, p.cells(Number(p.Measured), runs, Number(p.Simulated), intervalCell(p.point), errorCell(p.point), role(p.point.Measured)))
+		t.Rows = append(t.Rows, p.cells(Number(p.Measured), runs, Number(p.Simulated), intervalCell(p.point), rangeCell(p.point), errorCell(p.point), role(p.point.Measured)))
 	}
 	return t
 }
@@ -116,6 +118,9 @@ func (s *Scorecard) summaryTerms() [][2]string {
 	if a := summary.Unfitted; summary.Calibration > 0 {
 		terms = append(terms, [2]string{"with calibration", fmt.Sprintf("over %d points the median error is %s, and %.0f%% are within 1.5 times; %d of %d changes of over 15%% have the right direction and size",
 			a.Points, Percent(a.MedianError), 100*a.Near, a.RightChanges, a.Changes)})
+	}
+	if summary.Ranged > 0 {
+		terms = append(terms, [2]string{"range90", fmt.Sprintf("holds %d of the %d points that are not fitted", summary.InRange, summary.Ranged)})
 	}
 	changes := 0
 	for _, count := range summary.Directions {
@@ -174,7 +179,7 @@ func (s *Scorecard) Chart() plots.Figure {
 		}
 		panel.Series = append(panel.Series, predicted, fitted)
 	}
-	caption := "On the solid line the two are equal; the dashed lines are 15% off."
+	caption := "Simulated by bufsim " + results.Version() + ". On the solid line the two are equal; the dashed lines are 15% off."
 	if median := s.Summary.MedianError; median != nil {
 		caption += fmt.Sprintf(" Median error of %s: %s.", results.Count(s.Summary.Predicted, "predicted point"), Percent(*median))
 	}

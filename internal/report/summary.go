@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/bufsim/bufsim/internal/results"
 )
@@ -10,6 +12,7 @@ import (
 const (
 	noChange  = "~"
 	unsettled = "?"
+	twoStates = "2 states"
 )
 
 // summaryColumn is a column of the table that a run prints. A cell's point has not failed.
@@ -23,16 +26,24 @@ func (v *View) summaryColumns() []summaryColumn {
 	if v.x != nil {
 		againstBaseline = "vs " + v.Variants[0].Name
 	}
+	return slices.Concat(
+		[]summaryColumn{{Column{v.Unit, true}, throughputCell}, {Column{"+/-", true}, intervalCell}, {Column{"range90", true}, rangeCell}},
+		changeColumns("change", v.origin),
+		changeColumns(againstBaseline, v.baseline),
+		[]summaryColumn{
+			{Column{"limited by", false}, limitCell},
+			{Column{"freelist", true}, freelistCell},
+			{Column{"measured", true}, measuredCell},
+			{Column{"error", true}, errorCell},
+			{Column{"point", false}, roleCell},
+		})
+}
+
+func changeColumns(title string, bases map[*results.Point]*results.Point) []summaryColumn {
 	return []summaryColumn{
-		{Column{v.Unit, true}, throughputCell},
-		{Column{"+/-", true}, intervalCell},
-		{Column{"change", true}, func(p *results.Point) string { return changeCell(v.origin[p], p) }},
-		{Column{againstBaseline, true}, func(p *results.Point) string { return changeCell(v.baseline[p], p) }},
-		{Column{"limited by", false}, limitCell},
-		{Column{"freelist", true}, freelistCell},
-		{Column{"measured", true}, measuredCell},
-		{Column{"error", true}, errorCell},
-		{Column{"point", false}, roleCell},
+		{Column{title, true}, func(p *results.Point) string { return changeCell(bases[p], p) }},
+		{Column{"its range90", true}, func(p *results.Point) string { return changeRangeCell(bases[p], p) }},
+		{Column{"verdict", false}, func(p *results.Point) string { return verdictCell(bases[p], p) }},
 	}
 }
 
@@ -65,29 +76,25 @@ func (v *View) tables() []Table {
 }
 
 func throughputCell(p *results.Point) string {
-	if p.Unit != "" {
+	switch {
+	case p.Throughput == 0:
+		return "none finished"
+	case p.Unit != "":
 		return Number(p.Throughput) + " " + p.Unit
 	}
 	return Number(p.Throughput)
 }
 
 func intervalCell(p *results.Point) string {
-	cell := Percent(0)
-	if p.Throughput > 0 {
-		cell = Percent(p.HalfInterval() / p.Throughput)
-	}
-	if !p.Converged {
-		return unsettled + " " + cell
-	}
-	return cell
-}
-
-func changeCell(base, p *results.Point) string {
-	change := results.Compare(base, p)
-	if change == nil || base == p {
+	switch {
+	case p.Throughput == 0:
 		return ""
+	case p.States != nil:
+		return twoStates
+	case !p.Converged:
+		return unsettled + " " + Percent(p.HalfInterval()/p.Throughput)
 	}
-	return ChangeOrLevel(*change)
+	return Percent(p.HalfInterval() / p.Throughput)
 }
 
 func limitCell(p *results.Point) string {
@@ -151,20 +158,22 @@ func isMeasured(p *results.Point) bool { return p.Measured != nil }
 
 // notes explains the columns and marks that the tables use.
 func (v *View) notes() [][2]string {
-	notes := [][2]string{{"+/-", "95% interval"}}
+	notes := [][2]string{{"+/-", "the simulation's own noise, as a 95% interval"}}
 	add := func(needed bool, term, meaning string) {
 		if needed {
 			notes = append(notes, [2]string{term, meaning})
 		}
 	}
 	const levelMeans = "; " + noChange + " if its interval spans no change"
-	add(v.anyPoint(isUnsettled), unsettled, "did not settle")
+	add(v.anyPoint(func(p *results.Point) bool { return strings.HasPrefix(intervalCell(p), unsettled) }), unsettled, "did not settle")
+	add(v.anyPoint(func(p *results.Point) bool { return p.States != nil }), twoStates, "the figure is the mean of two stable states, and a real server may stay in either")
 	if v.x == nil {
 		add(len(v.Variants) > 1, "change", "against "+v.Variants[0].Name+levelMeans)
 	} else if len(v.x.Values) > 0 {
 		add(true, "change", "against "+v.x.Key+" = "+results.Spell(v.x.Values[0])+levelMeans)
 		add(len(v.Variants) > 1, "vs "+v.Variants[0].Name, "the change against that variant, at the same "+v.x.Key)
 	}
+	notes = append(notes, v.trustNotes()...)
 	add(true, "limited by", "what holds throughput back, and its share of the clients' time")
 	add(v.anyPoint(func(p *results.Point) bool { return p.FreelistShare > 0 }), "freelist", "share of victims that came from the freelist")
 	add(v.anyPoint(isMeasured) && v.Source != "", "measured", v.Source)

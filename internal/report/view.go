@@ -151,6 +151,7 @@ func (v *View) Write(w io.Writer, format Format) error {
 	}
 	d := document{format: format}
 	d.heading(1, v.title())
+	d.paragraph(setupLine(v.Results))
 	var described [][2]string
 	for _, variant := range v.Variants {
 		if variant.Description != "" {

@@ -1,11 +1,24 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/bufsim/bufsim/internal/results"
 )
 
-// Warnings returns what a reader of r should know, each thing once.
+// Warnings returns what a reader should know of r's points, each thing once.
 func Warnings(r *results.Results) []string {
+	return warnings(r, func(*results.Point) []string { return nil })
+}
+
+// Warnings also covers the changes that v shows.
+func (v *View) Warnings() []string {
+	return warnings(v.Results, func(p *results.Point) []string {
+		return slices.Concat(doubts(v.baseline[p], p), doubts(v.origin[p], p))
+	})
+}
+
+func warnings(r *results.Results, ofChanges func(*results.Point) []string) []string {
 	var messages []string
 	points := map[string][]*results.Point{}
 	for i := range r.Points {
@@ -17,7 +30,7 @@ func Warnings(r *results.Results) []string {
 		if !p.Converged && len(own) == 0 {
 			own = []string{"did not settle; raise run.max_steps, or ask for less with run.precision"}
 		}
-		for _, message := range own {
+		for _, message := range slices.Compact(slices.Concat(own, ofChanges(p))) {
 			if points[message] == nil {
 				messages = append(messages, message)
 			}

@@ -61,7 +61,8 @@ func Judge(changes []Change) Verdict {
 		}
 	}
 	mean, half := exact.Mean(sizes), exact.HalfInterval95(sizes)
-	found := math.Abs(mean) > max(half, slight) && slices.ContainsFunc(changes, Change.Resolved)
+	unanimous := !slices.ContainsFunc(changes, func(c Change) bool { return !c.Resolved() || (c.Ratio > 1) != (mean > 0) })
+	found := math.Abs(mean) > slight && (unanimous || math.Abs(mean) > half && slices.ContainsFunc(changes, Change.Resolved))
 	switch {
 	case found && mean > 0 && slices.Min(sizes) > -clear:
 		return Gain

@@ -28,6 +28,8 @@ type Setup struct {
 type Point struct {
 	*Setup
 	Clients int
+	// Impossible says why this corner of a sweep cannot be simulated, if it cannot.
+	Impossible string `json:",omitempty"`
 }
 
 // Run says how long and how often a point is measured.

@@ -53,7 +53,7 @@ func TestStorageAndWALProblemsSayWhatToChange(t *testing.T) {
 		"needs the WAL writer":       func(p *Point) { p.Postgres.SynchronousCommit, p.Postgres.WALWriter = false, NoWALWriter },
 		"a multiple of":              func(p *Point) { p.Postgres.TransactionBuffers, p.Postgres.SLRUBankSize = 20, 16 },
 	} {
-		p := Point{server(64*GB, 32*GB), 1}
+		p := Point{Setup: server(64*GB, 32*GB), Clients: 1}
 		change(&p)
 		var c checker
 		c.storage(p)

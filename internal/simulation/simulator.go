@@ -4,6 +4,7 @@ package simulation
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/bufsim/bufsim/internal/results"
@@ -34,6 +35,9 @@ func (s *Simulator) Measure(ctx context.Context, p settings.Point) (results.Figu
 
 // Observe is Measure with an observer.
 func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (results.Figures, error) {
+	if p.Impossible != "" {
+		return results.Figures{}, errors.New(p.Impossible)
+	}
 	warm, err := s.warmStateFor(ctx, p)
 	if err != nil {
 		return results.Figures{}, err
