@@ -53,6 +53,31 @@ bgwriter_lru_multiplier = 2,5
 	"a spreadsheet": "\"Name\";\"Setting\"\nbgwriter_delay;50\nbgwriter_lru_multiplier;2,5\nserver_version;16,2\nshared_buffers;65536\n",
 	"pandas":        "name,setting,unit\nbgwriter_delay,50.0,ms\nbgwriter_lru_multiplier,2.5,\nserver_version,16.2,\nshared_buffers,16384.0,32kB\n",
 	"COPY":          "bgwriter_delay\t50\tms\nbgwriter_lru_multiplier\t2.5\t\\N\nserver_version\t16.2\t\\N\nshared_buffers\t65536\t8kB\n",
+	"psql -Ax": "setting|50\nname|bgwriter_delay\nunit|ms\n\nsetting|2.5\nname|bgwriter_lru_multiplier\nunit|\n\n" +
+		"setting|16.2\nname|server_version\nunit|\n\nsetting|16384\nname|shared_buffers\nunit|32kB\n",
+	"the unit first": " unit | name | setting\n------+------+----\n ms | bgwriter_delay | 50\n | bgwriter_lru_multiplier | 2.500\n" +
+		" | server_version_num | 160002\n MB | shared_buffers | 512\n",
+	"without rules": "bgwriter_delay   50   ms\nbgwriter_lru_multiplier   2.5\nserver_version   16.2\nshared_buffers   16384   32kB\n",
+	"one SHOW at a time": `psql (17.0, server 16.2 (Debian 16.2-1))
+Type "help" for help.
+shop=# SHOW shared_buffers;
+ shared_buffers
+----------------
+ 512MB
+(1 row)
+shop=# \x
+Expanded display is on.
+shop=# show bgwriter_delay;
+-[ RECORD 1 ]--+-----
+bgwriter_delay | 50ms
+shop=# SELECT name, setting
+shop-#   FROM pg_settings WHERE name IN (
+shop(#   'bgwriter_lru_multiplier');
+-[ RECORD 1 ]----
+name    | bgwriter_lru_multiplier
+setting | 2.5
+shop=# \q
+`,
 	"psql -x": `-[ RECORD 1 ]-----
 name    | bgwriter_delay
 setting | 50
@@ -78,9 +103,10 @@ func TestEveryFormOfSettingsGivesTheSame(t *testing.T) {
 				result, scenario := made(t, configOf(save(text)))
 				p := scenario.Points[0].Postgres
 				if p.Release != "16" || p.SharedBuffers.Bytes() != 512*settings.MB || p.BgWriterDelay != 50*sim.Millisecond ||
-					p.BgWriterMultiplier != 2.5 || len(result.Warnings) > 0 {
+					p.BgWriterMultiplier != 2.5 {
 					t.Error(result.TOML)
 				}
+				wantNoWarnings(t, result, way)
 			})
 		}
 	}
@@ -135,6 +161,9 @@ func TestSettingsRefusals(t *testing.T) {
 
 func FuzzConfig(f *testing.F) {
 	for _, seed := range sameSettings {
+		f.Add(seed)
+	}
+	for _, seed := range sameCommands {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkFuzzed(t, configOf(text)) })

@@ -34,14 +34,18 @@ func Read(name string, stream io.Reader) (File, error) {
 
 // place is a line of a file.
 type place struct {
-	file string
-	line int
+	file   string
+	line   int
+	indent int // bytes before the text
 }
 
 func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
 
-// maxLineLength is more than any line that matters; longer ones are passed over.
+// maxLineLength is more than any line that matters.
 const maxLineLength = 64 << 10
+
+// overlongLine stands in for a longer one. No reader understands it, so each warns of it.
+const overlongLine = "\uFFFD"
 
 var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
@@ -53,13 +57,15 @@ func (f File) lines() iter.Seq2[place, string] {
 		for line := range strings.Lines(f.text) {
 			at.line++
 			if len(line) > maxLineLength {
-				continue
+				line = overlongLine
 			}
 			if strings.Contains(line, "\x1b") {
 				line = terminalCodes.ReplaceAllString(line, "")
 			}
-			line = strings.TrimSpace(strings.TrimLeft(strings.Map(plainRune, line), "> \t"))
-			if line != "" && !yield(at, line) {
+			line = strings.TrimRight(strings.Map(plainRune, line), " \t")
+			text := strings.TrimSpace(strings.TrimLeft(line, "> \t"))
+			at.indent = len(line) - len(text)
+			if text != "" && !yield(at, text) {
 				return
 			}
 		}
@@ -68,12 +74,14 @@ func (f File) lines() iter.Seq2[place, string] {
 
 func plainRune(r rune) rune {
 	switch {
-	case r == '：':
+	case r == '：' || r == '︰':
 		return ':'
 	case r == '│' || r == '║':
 		return '|'
 	case r == '‘' || r == '’':
 		return '\''
+	case r == '“' || r == '”':
+		return '"'
 	case unicode.Is(unicode.Zs, r):
 		return ' '
 	case unicode.Is(unicode.Cf, r) || unicode.IsControl(r) && r != '\t':

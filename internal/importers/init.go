@@ -39,17 +39,17 @@ func Init(in Inputs) (Result, error) {
 		return Result{}, err
 	}
 	d := &draft{defaults: defaults}
-	config, err := readConfig(in.Configs, neededSettings())
+	config, err := readConfig(in.Configs, &d.remarks)
 	if err != nil {
 		return Result{}, err
 	}
 	if err := d.addMachine(in.Lscpu, config); err != nil {
 		return Result{}, err
 	}
-	if err := d.addRuns(in.Logs); err != nil {
+	if err := d.addRuns(in.Logs, config.release()); err != nil {
 		return Result{}, err
 	}
-	d.addRelease(config)
+	d.addUnits(config, d.addRelease(config))
 	d.addWorkload()
 	d.addClients(config)
 	if _, err := d.load(); err != nil {
@@ -68,16 +68,8 @@ type draft struct {
 	top, machine, postgres, workload, sweep table
 	variants                                []*variant
 
-	threads         int // of the machine
-	notes, warnings []string
-}
-
-func (d *draft) note(format string, args ...any) {
-	d.notes = append(d.notes, printable(fmt.Sprintf(format, args...)))
-}
-
-func (d *draft) warn(format string, args ...any) {
-	d.warnings = append(d.warnings, printable(fmt.Sprintf(format, args...)))
+	threads int // of the machine
+	remarks
 }
 
 func (d *draft) load() (*scenarios.Scenario, error) { return parse(d.toml()) }

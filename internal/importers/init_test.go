@@ -60,6 +60,26 @@ func wantRemarks(t *testing.T, remarks []string, wanted ...string) {
 	}
 }
 
+// wantNoWarnings allows for the greetings around a quotation, which are not understood.
+func wantNoWarnings(t *testing.T, result Result, way string) {
+	t.Helper()
+	if way == "quoted in a mail" {
+		wantWarnings(t, result, "2 lines left out: not understood")
+	} else {
+		wantWarnings(t, result)
+	}
+}
+
+// wantWarnings requires these warnings and no others. An empty text stands for none.
+func wantWarnings(t *testing.T, result Result, wanted ...string) {
+	t.Helper()
+	wanted = slices.DeleteFunc(wanted, func(want string) bool { return want == "" })
+	if len(result.Warnings) != len(wanted) {
+		t.Errorf("got the warnings %q, want %q", result.Warnings, wanted)
+	}
+	wantRemarks(t, result.Warnings, wanted...)
+}
+
 func wantRefusal(t *testing.T, in Inputs, want string) {
 	t.Helper()
 	if _, err := Init(in); err == nil || !strings.Contains(err.Error(), want) {

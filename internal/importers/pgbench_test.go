@@ -59,7 +59,7 @@ func measuredRuns(scenario *scenarios.Scenario) string {
 }
 
 func TestLoopLogBecomesMeasurements(t *testing.T) {
-	log := "== 8 clients ==\n" + pgbenchRun(selectOnly, 10, 8, 800) + "duration: 0.3 ms\nreal 0m10s\n" +
+	log := "== 8 clients ==\n" + pgbenchRun(selectOnly, 10, 8, 800) + "real 0m10s\n" +
 		pgbenchRun(selectOnly, 10, 1, 100) + pgbenchRun(selectOnly, 10, 8, 820) + pgbenchRun(selectOnly, 50, 8, 500)
 	logs := map[string]string{
 		"decimal commas": strings.ReplaceAll(log, ".000000", ",000000"),
@@ -70,9 +70,10 @@ func TestLoopLogBecomesMeasurements(t *testing.T) {
 	}
 	for way, log := range logs {
 		result, scenario := made(t, logOf(log))
-		if got, want := measuredRuns(scenario), "s10 c1 [100], s10 c8 [800 820], s50 c8 [500]"; got != want || len(result.Warnings) > 0 {
-			t.Errorf("%s: got %s, want %s; warnings %q", way, got, want, result.Warnings)
+		if got, want := measuredRuns(scenario), "s10 c1 [100], s10 c8 [800 820], s50 c8 [500]"; got != want {
+			t.Errorf("%s: got %s, want %s", way, got, want)
 		}
+		wantNoWarnings(t, result, way)
 		first := scenario.Points[0]
 		if first.Postgres.Release != "15" || first.Workload.Protocol != settings.Prepared || first.Workload.ClientThreads != 0 ||
 			!first.Measured.Fitted || scenario.Points[1].Measured.Fitted || !slices.Equal(scenario.Fit, []string{"workload.cpu_per_transaction"}) {
@@ -104,7 +105,7 @@ func TestUnlikeRunsAreNamedAndNeverAveragedIn(t *testing.T) {
 		"short of its count":      {changed("processed: 9000", "processed: 9000/40000"), aborted},
 		"no connection":           {"pgbench: error: connection to server failed\n", aborted},
 		"interrupted":             {good[:strings.Index(good, "transaction type")], cutShort},
-		"truncated":               {good[:strings.Index(good, "00.000000")] + "\n", cutShort},
+		"truncated":               {good[:strings.Index(good, "tps = ")], cutShort},
 		"ambiguous figure":        {changed("900.000000", "1,900"), cutShort},
 		"failures":                {changed("transactions: 0", "transactions: 7"), "failed"},
 		"-R":                      {changed("initial connection time =", "rate limit schedule lag: avg"), throttled},

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -19,77 +19,26 @@ const (
 )
 
 // modelledSettings returns the keys of [postgres] that a server could have too.
-func modelledSettings() (names []string) {
+var modelledSettings = sync.OnceValue(func() (names []string) {
 	for _, key := range scenarios.Keys() {
 		if name, ok := strings.CutPrefix(key, "postgres."); ok && name != "release" && name != "policy" {
 			names = append(names, name)
 		}
 	}
 	return names
-}
+})
 
-func neededSettings() []string { return append(modelledSettings(), serverVersion, blockSize) }
+var neededSettings = sync.OnceValue(func() []string {
+	return slices.Concat(modelledSettings(), []string{serverVersion, blockSize})
+})
 
-// packagedPath matches the data directories of Debian's and PGDG's packages.
-var packagedPath = regexp.MustCompile(`/(?:postgresql|pgsql)/(\d[\d.]*)/`)
-
-func (c serverConfig) version() string {
-	if version := majorVersion(c.settings[serverVersion].value); version != "" {
-		return version
-	}
-	if m := packagedPath.FindStringSubmatch(c.settings["data_directory"].value); m != nil {
-		return majorVersion(m[1])
-	}
-	return ""
-}
-
-func (d *draft) addRelease(config serverConfig) {
-	baseline := d.baseline().version
-	release, source := config.version(), "from the server's settings"
-	switch {
-	case release != "" && baseline != "" && release != baseline:
-		d.warn("the settings are from PostgreSQL %s, but pgbench's output is from %s; check postgres.release", release, baseline)
-	case release == "" && baseline != "":
-		release, source = baseline, "from pgbench's output"
-	case release == "":
-		release, source = d.defaults.Postgres.Release, "a guess"
-		d.note("No input names the PostgreSQL release, so it is %s; SHOW ALL would name it.", release)
-	}
-	d.postgres.set("release", d.bundledRelease(release), source)
-	for _, v := range d.variants {
-		if v.version != "" && v.version != baseline && v.version != release {
-			v.table.set("postgres.release", d.bundledRelease(v.version), "")
-		}
-	}
-}
-
-// bundledRelease returns the last bundled release up to version, or else the first.
-func (d *draft) bundledRelease(version string) string {
-	number := func(name string) float64 {
-		n, _ := strconv.ParseFloat(name, 64)
-		return n
-	}
-	releases := bundled("release") // oldest first
-	chosen := releases[0].Name
-	for _, release := range releases {
-		if number(chosen) < number(release.Name) && number(release.Name) <= number(version) { // so 15 goes before 15.0
-			chosen = release.Name
-		}
-	}
-	if chosen != version {
-		d.warn("PostgreSQL %s is not bundled; %s stands in for it", version, chosen)
-	}
-	return chosen
-}
+func isNeeded(name string) bool { return slices.Contains(neededSettings(), name) }
 
 // addSettings offers each modelled setting to the scenario parser, which knows
 // the values that the model takes and those that can have no effect here.
 func (d *draft) addSettings(config serverConfig) error {
 	if size, ok := config.settings[blockSize]; ok && size.value != "8192" && size.value != "8kB" {
 		d.warn("%s: block_size is %.20q, but the model's pages are 8 kB", size.at, size.value)
-	}
-	if len(config.includes) > 0 {
-		d.warn("%s: included files are not read; give each with a further --conf, or use SHOW ALL", config.includes[0])
 	}
 	if _, ok := config.settings[sharedBuffers]; !ok {
 		d.postgres.set(sharedBuffers, d.defaults.Postgres.SharedBuffers.Bytes(), "a guess")

@@ -16,17 +16,18 @@ type variant struct {
 	benchmark
 	runs []run
 	// example gives the scale even if no run is usable.
-	example run
+	example       run
+	hasOwnRelease bool
 
 	table    table
 	measured []table
 }
 
 // addRuns sorts the logs' runs into variants, and names each run that it leaves out.
-func (d *draft) addRuns(logs []Log) error {
+func (d *draft) addRuns(logs []Log, server release) error {
 	total := 0
 	for _, log := range logs {
-		runs := readPgbench(log.File)
+		runs := readPgbench(log.File, server, &d.remarks)
 		if len(runs) == 0 {
 			return fmt.Errorf(`%s: found no pgbench results; give the output of a run, from "transaction type" to "tps"`, log.File.name)
 		}
@@ -39,7 +40,7 @@ func (d *draft) addRuns(logs []Log) error {
 	for _, v := range d.variants {
 		v.chooseBenchmark(d.baseline())
 		d.dropRuns(v, func(r run) string { return r.flaw })
-		d.dropRuns(v, func(r run) string { return r.differenceFrom(v.benchmark) })
+		d.dropRuns(v, v.admit)
 		d.dropUnlikeRuns(v)
 		if len(v.runs) == 0 {
 			d.warn("%s: none of the runs here can be compared with a simulation", v.example.at.file)
@@ -74,7 +75,7 @@ func (d *draft) unusedName() string {
 // baseline returns what the first variant ran, or nothing without logs.
 func (d *draft) baseline() benchmark {
 	if len(d.variants) == 0 {
-		return benchmark{}
+		return benchmark{era: anyRelease}
 	}
 	return d.variants[0].benchmark
 }
@@ -116,6 +117,14 @@ func oneIf(condition bool) int {
 	return 0
 }
 
+// admit returns why a run is of another benchmark, or else learns from it which releases remain possible.
+func (v *variant) admit(r run) (reason string) {
+	if reason = r.differenceFrom(v.benchmark); reason == "" {
+		v.era = v.era.narrowed(r.era)
+	}
+	return reason
+}
+
 func (b benchmark) differenceFrom(kept benchmark) string {
 	differ := func(what string, this, kept any) string {
 		return fmt.Sprintf("%s is %.60q, not %.60q; give such runs to init on their own", what, fmt.Sprint(this), fmt.Sprint(kept))
@@ -127,8 +136,8 @@ func (b benchmark) differenceFrom(kept benchmark) string {
 		return differ("the query mode", b.protocol, kept.protocol)
 	case b.partitions != kept.partitions:
 		return differ("the number of partitions", b.partitions, kept.partitions)
-	case b.version != kept.version:
-		return differ("the release", b.version, kept.version)
+	case !b.era.overlaps(kept.era):
+		return differ("the release", b.era, kept.era)
 	}
 	return ""
 }
@@ -154,32 +163,13 @@ func (d *draft) dropUnlikeRuns(v *variant) {
 
 // dropRuns removes the runs that have a reason, with one warning for each reason.
 func (d *draft) dropRuns(v *variant, reasonOf func(run) string) {
-	const mostReasons, mostPlaces = 20, 8
-	var reasons []string
-	places := map[string][]string{}
+	var leftOut omissions
 	v.runs = slices.DeleteFunc(v.runs, func(r run) bool {
 		reason := reasonOf(r)
-		if reason == "" {
-			return false
+		if reason != "" {
+			leftOut.add(r.at, reason)
 		}
-		if places[reason] == nil && len(reasons) >= mostReasons {
-			reason = "yet other benchmarks"
-		}
-		if places[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		places[reason] = append(places[reason], r.at.String())
-		return true
+		return reason != ""
 	})
-	for _, reason := range reasons {
-		at := places[reason]
-		switch n := len(at); {
-		case n == 1:
-			d.warn("%s: run left out: %s", at[0], reason)
-		case n <= mostPlaces:
-			d.warn("%s: %d runs left out: %s", strings.Join(at, ", "), n, reason)
-		default:
-			d.warn("%s, ...: %d runs left out: %s", strings.Join(at[:mostPlaces], ", "), n, reason)
-		}
-	}
+	d.warnOf(leftOut, "run")
 }

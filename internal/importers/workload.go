@@ -36,7 +36,7 @@ func (d *draft) addWorkload() {
 		}
 		if v.script != first.script || v.protocol != first.protocol {
 			d.warn("variant %q ran another script or query mode than %q, so the CPU cost fitted to the baseline will not suit it", v.name, first.name)
-		} else if v.version == first.version {
+		} else if !v.hasOwnRelease {
 			d.warn("the logs do not say what variant %q changes; add that to its [[variant]], or it is simulated like %q", v.name, first.name)
 		}
 	}
