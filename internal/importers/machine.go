@@ -21,7 +21,7 @@ func (d *draft) addMachine(lscpu *File, config serverConfig) error {
 		d.addRAM(0, preset, config)
 		return nil
 	}
-	h, err := readLscpu(*lscpu)
+	h, err := readLscpu(*lscpu, &d.remarks)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (d *draft) addMachine(lscpu *File, config serverConfig) error {
 
 	d.note("Speeds, latencies and the scheduler are those of %s (%s).", preset.Preset, summary)
 	if h.architecture != preset.Architecture {
-		d.warn("%s: no bundled machine has this architecture, so the costs of contention are a guess", lscpu.name)
+		d.warn("%s: no bundled machine has this architecture (%.20s), so the costs of contention are a guess", lscpu.name, cmp.Or(h.unameMachine, "not named"))
 	}
 	switch {
 	case m.Sockets == h.sockets:
@@ -57,7 +57,7 @@ func (d *draft) addMachine(lscpu *File, config serverConfig) error {
 	if h.nodes != 0 && m.NUMANodes != h.nodes {
 		d.note("lscpu shows %d NUMA nodes; the model needs the same number in each socket, and has %d.", h.nodes, m.NUMANodes)
 	}
-	if m.Threads() != h.threads || m.Cores != h.coresPerSocket*h.sockets {
+	if m.Threads() != h.threads || m.Cores != h.coresPerSocket*h.sockets && !h.isPartial || h.hasUnevenNodes {
 		d.note("The %d online CPUs are spread unevenly; the model needs equal cores and nodes, and has %d threads.", h.threads, m.Threads())
 	}
 	if h.l3Caches == 0 || m.Architecture == power {
@@ -84,9 +84,18 @@ func (d *draft) addRAM(known settings.Bytes, preset settings.Machine, config ser
 	d.note("The machine has %s of RAM; set machine.ram if the real one's differs and the data may not fit.", sizeText(ram))
 }
 
-const power settings.Architecture = "power"
-
 func (h hardware) hasSocketPerCPU() bool { return h.coresPerSocket == 1 && h.sockets > max(1, h.nodes) }
+
+var powerGeneration = regexp.MustCompile(`(?i)POWER ?(\d+)`)
+
+// chipsPerPowerSocket knows that POWER8 pairs its six-core chips. Old versions of lscpu name no generation.
+func (h hardware) chipsPerPowerSocket() int {
+	const coresOfPairedChip = 6
+	if m := powerGeneration.FindStringSubmatch(h.model); (m == nil || m[1] == "8") && h.coresPerSocket <= coresOfPairedChip && h.sockets%2 == 0 {
+		return 2
+	}
+	return 1
+}
 
 // shape returns preset with h's topology, made even where the model needs it to be.
 func (h hardware) shape(preset settings.Machine) settings.Machine {
@@ -101,11 +110,7 @@ func (h hardware) shape(preset settings.Machine) settings.Machine {
 	}
 	m.Sockets = chips
 	if m.Architecture == power && !h.hasSocketPerCPU() {
-		// Each chip is a node, so the preset tells how many share a socket. Larger chips do not.
-		sockets := h.packages
-		if sockets == 0 && h.coresPerSocket <= preset.Cores/preset.NUMANodes {
-			sockets = chips * preset.Sockets / preset.NUMANodes
-		}
+		sockets := cmp.Or(h.packages, chips/h.chipsPerPowerSocket())
 		if sockets > 0 && chips%sockets == 0 {
 			m.Sockets = sockets
 		}
