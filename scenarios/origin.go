@@ -18,7 +18,7 @@ func (p Point) Origin() settings.Origin {
 		}),
 	}
 	plan := p.cell.plan
-	if plan == nil {
+	if plan == nil || plan.moved {
 		return origin
 	}
 	statesCPU := user.mentions("workload.cpu_per_transaction") && p.Workload.CPUPerTransaction > 0
@@ -29,7 +29,7 @@ func (p Point) Origin() settings.Origin {
 	switch own := plan.fittedAt[plan.curveOf(p.Variant, p.Where())]; {
 	case !isFitted && !statesCPU:
 	case own != nil:
-		origin.CalibratedAt, origin.SameDesign = nearestCount(own, p.Clients), true
+		origin.CalibratedAt = nearestCount(own, p.Clients)
 	case plan.fittedAnywhere != nil:
 		origin.CalibratedAt = nearestCount(plan.fittedAnywhere, p.Clients)
 	case statesCPU: // which is the cost for a lone client

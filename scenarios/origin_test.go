@@ -31,10 +31,11 @@ fitted = [1, 64]
 	}{
 		"before calibrate":           {fitted, Overrides{}, 1, settings.Origin{}},
 		"still auto":                 {fitted, Overrides{Set: []string{cpu + "auto"}}, 1, settings.Origin{}},
-		"after calibrate":            {fitted, Overrides{Set: []string{cpu + "30us"}}, 1, settings.Origin{CalibratedAt: 1, SameDesign: true}},
+		"after calibrate":            {fitted, Overrides{Set: []string{cpu + "30us"}}, 1, settings.Origin{CalibratedAt: 1}},
 		"another variant":            {fitted, Overrides{Set: []string{cpu + "30us"}}, 5, settings.Origin{CalibratedAt: 64}},
-		"without the fitted clients": {fitted, Overrides{Set: []string{cpu + "30us"}, Clients: []int{16}}, 0, settings.Origin{CalibratedAt: 64, SameDesign: true}},
+		"without the fitted clients": {fitted, Overrides{Set: []string{cpu + "30us"}, Clients: []int{16}}, 0, settings.Origin{CalibratedAt: 64}},
 		"a stated cost":              {"clients = 8\n" + cpu + "'30us'", Overrides{}, 0, settings.Origin{CalibratedAt: 1}},
+		"another machine":            {"clients = 8\n" + cpu + "'30us'", Overrides{Machine: "epyc-96"}, 0, settings.Origin{}},
 		"a changed machine":          {"clients = 8\nmachine.cores = 8", Overrides{}, 0, settings.Origin{OwnMachine: true}},
 	} {
 		wantEqual(t, name, parse(t, c.text, c.o).Points[c.point].Origin(), c.want)

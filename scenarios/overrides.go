@@ -42,7 +42,7 @@ func (r *reader) moveTo(p *plan, machine string) {
 		return strings.HasPrefix(name, "machine.") || name == "postgres.max_connections" || name == "workload.client_threads"
 	})
 	r.setKey(p, r.library.keys.find("machine.preset"), looseValue(place{source: "--machine"}, machine, false))
-	p.measured, p.fit, p.source, p.reshaped = nil, nil, "", true
+	p.measured, p.fit, p.source, p.reshaped, p.moved = nil, nil, "", true, true
 	if p.title != "" {
 		p.title += ", moved to " + machine
 	}

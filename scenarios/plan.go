@@ -31,6 +31,8 @@ type plan struct {
 
 	// reshaped says that the flags changed which points there are.
 	reshaped bool
+	// moved says that they put it on another machine, for which nothing was fitted.
+	moved bool
 }
 
 type variant struct {

@@ -81,7 +81,7 @@ func TestAMachineThatIsLeftOutHasNoSay(t *testing.T) {
 	kept, leftOut := wants(0.7), wants(0.8)
 	leftOut.constants = []int{0, 1}
 	leftOut.planes = slices.Repeat([]plane{{centre: []float64{0.8, 0.9}, slopes: []float64{1, 1}}}, 50)
-	places, err := problem{[]*evidence{kept, leftOut}, []float64{1, 0}, []float64{0.8, 0.9}, 0.3}.solve()
+	places, err := problem{[]*evidence{kept, leftOut}, []float64{1, 0}, []float64{0.8, 0.9}, []float64{0.5, 0.5}, 0.3}.solve()
 	if err != nil {
 		t.Fatal(err)
 	}

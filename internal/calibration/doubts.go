@@ -4,25 +4,23 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
-	"maps"
+	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/sim"
 )
 
 // How much the constants owe to one machine, and which others would do as well.
 
-const (
-	leftOutFile  = "docs/figures/left-out.md"
-	ensembleFile = "internal/calibration/ensemble.csv"
-)
+const ensembleFile = "scenarios/ensemble.csv"
 
-// doubts renews both files for the presets as they are.
+// farReach is further than a round of the fit goes, as a share of each constant's range.
+const farReach = 0.3
+
+// doubts renews the left-out errors, the ranges and the ensemble for the presets as they are.
 func (p project) doubts(ctx context.Context) error {
 	if !p.isWhole() {
 		return errors.New("doubts needs all the evidence; leave out --only, --move and --set")
@@ -38,77 +36,69 @@ func (p project) doubts(ctx context.Context) error {
 }
 
 func (p project) writeDoubts(ctx context.Context, s *space, all []*evidence, best []float64) error {
-	return errors.Join(p.writeEnsemble(s, all, best), p.leaveEachOut(ctx, s, all, best))
+	return errors.Join(p.leaveEachOut(ctx, s, all, best), p.writeEnsemble(ctx, s, all, best))
 }
 
-// leaveEachOut fits the planes without each machine in turn, and simulates its curves with those constants.
-func (p project) leaveEachOut(ctx context.Context, s *space, all []*evidence, best []float64) error {
-	const reach = 0.3 // further than a round goes, since the planes are all that is used
-	curves, err := p.curves(notFitted)
+// writeEnsemble keeps sets of constants that were simulated, and fit nearly as well as the best.
+func (p project) writeEnsemble(ctx context.Context, s *space, all []*evidence, best []float64) error {
+	const members = 8
+	candidates, err := rivals(all, best, members)
 	if err != nil {
 		return err
 	}
-	byMachine := map[string][]*curve{}
-	for _, c := range curves {
-		byMachine[c.machine().Preset] = append(byMachine[c.machine().Preset], c)
-	}
-	var rows [][]string
-	var total report.Tally
-	for _, machine := range slices.Sorted(maps.Keys(byMachine)) {
-		if !slices.ContainsFunc(all, func(e *evidence) bool { return e.machine == machine }) {
-			continue // it is never in the fit
-		}
-		places, err := newProblem(all, best, reach, func(e *evidence) float64 {
-			if e.machine == machine {
-				return 0
-			}
-			return 1
-		}).solve()
-		if err != nil {
+	for _, e := range all {
+		if err := e.try(ctx, s, candidates); err != nil {
 			return err
 		}
-		var own report.Tally
-		for _, c := range byMachine[machine] {
-			found, err := p.errors(ctx, c, [][]string{s.settings(s.reaching(c.machine()), places)})
-			if err != nil {
-				return err
-			}
-			c.tally(&own, found[0])
-			c.tally(&total, found[0])
-		}
-		rows = append(rows, append([]string{machine}, agreementCells(own.Agreement())...))
 	}
-	text, err := page("Each machine left out of the fit",
-		"A machine's published points, in short runs, with constants that were fitted to the other machines only. A constant that\n"+
-			"no other machine shares lies in the middle of its range. `"+command+" doubts` writes this page.",
-		append(rows, append([]string{"all"}, agreementCells(total.Agreement())...)), append([]string{"Machine"}, agreementColumns...)...)
-	return errors.Join(err, p.write(leftOutFile, text))
-}
-
-// writeEnsemble keeps sets of constants that fit nearly as well as the best. Each is
-// the best under random weights for the curves, as if other mails had been published.
-func (p project) writeEnsemble(s *space, all []*evidence, best []float64) error {
-	const members, attempts, nearly = 16, 64, 1.15
-	random := sim.Seed(1).Derive("ensemble", 0).Stream()
-	fair := newProblem(all, best, p.search.radius, evenly)
 	rows := [][]string{{"preset", "key"}}
-	for _, c := range s.constants {
-		rows = append(rows, []string{path.Base(c.file), c.key})
+	for member := range members {
+		rows[0] = append(rows[0], strconv.Itoa(member+1))
 	}
-	for attempt, kept := 0, 0; attempt < attempts && kept < members; attempt++ {
-		places, err := newProblem(all, best, p.search.radius, func(*evidence) float64 { return -math.Log(1 - random.Float()) }).solve()
-		if err != nil {
-			return err
+	for i, c := range s.constants {
+		row, kept := []string{c.file, c.key}, nearlyAsGood(s.evidenceOf(c.file, all))
+		for member := range members {
+			row = append(row, c.spell(kept[member%len(kept)][i]))
 		}
-		if fair.loss(places) > nearly*fair.loss(best) {
-			continue
+		if i == 0 || s.constants[i-1].file != c.file {
+			fmt.Fprintf(p.stdout, "%s: %d of %d sets fit nearly as well as the best\n", c.file, len(kept), len(all[0].samples))
 		}
-		kept++
-		rows[0] = append(rows[0], strconv.Itoa(kept))
-		for i, c := range s.constants {
-			rows[1+i] = append(rows[1+i], c.spell(places[i]))
-		}
+		rows = append(rows, row)
 	}
 	var text strings.Builder
 	return errors.Join(csv.NewWriter(&text).WriteAll(rows), p.write(ensembleFile, text.String()))
+}
+
+// rivals returns sets of constants that might have been the best. Each is the best on the planes with random
+// weights for the curves, as if other mails had been published, and with random places for what no curve decides.
+func rivals(all []*evidence, best []float64, count int) (sets [][]float64, err error) {
+	random := sim.Seed(1).Derive("ensemble", 0).Stream()
+	for range count {
+		search := newProblem(all, best, farReach, func(*evidence) float64 { return -math.Log(1 - random.Float()) })
+		for i := range search.guess {
+			search.guess[i] = random.Float()
+		}
+		places, err := search.solve()
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, places)
+	}
+	return sets, nil
+}
+
+// nearlyAsGood returns the samples whose loss on some evidence is near the least. The
+// latest come first, since they lie furthest from the presets.
+func nearlyAsGood(some []*evidence) (kept [][]float64) {
+	const factor, slack = 1.25, 1 // the slack is about one more point that is 25% off
+	losses := make([]float64, len(some[0].samples))
+	for sample := range losses {
+		losses[sample] = lossOfSample(some, sample)
+	}
+	for sample, loss := range slices.Backward(losses) {
+		if loss <= factor*slices.Min(losses)+slack {
+			kept = append(kept, some[0].samples[sample])
+		}
+	}
+	return kept
 }

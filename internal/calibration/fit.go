@@ -125,10 +125,7 @@ func bestTried(s *space, all []*evidence) []float64 {
 	samples := all[0].samples
 	best := make([]float64, len(s.constants))
 	for i, c := range s.constants {
-		reached := slices.DeleteFunc(slices.Clone(all), func(e *evidence) bool {
-			return !slices.ContainsFunc(e.constants, func(other int) bool { return s.constants[other].file == c.file })
-		})
-		chosen := 0
+		reached, chosen := s.evidenceOf(c.file, all), 0
 		for sample := range samples {
 			if lossOfSample(reached, sample) < lossOfSample(reached, chosen) {
 				chosen = sample
@@ -137,4 +134,11 @@ func bestTried(s *space, all []*evidence) []float64 {
 		best[i] = samples[chosen][i]
 	}
 	return best
+}
+
+// evidenceOf returns the evidence that a preset's constants reach.
+func (s *space) evidenceOf(file string, all []*evidence) []*evidence {
+	return slices.DeleteFunc(slices.Clone(all), func(e *evidence) bool {
+		return !slices.ContainsFunc(e.constants, func(i int) bool { return s.constants[i].file == file })
+	})
 }

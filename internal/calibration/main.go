@@ -23,7 +23,8 @@ const (
 
   fit          fit the constants of constants.toml, write them to the presets, and fit the scenarios' own values again;
                without --only or --move, also do the next task
-  doubts       fit with each machine left out, and keep the sets that fit nearly as well, leaving the presets as they are
+  doubts       fit with each machine left out, do the next task, and keep the sets that fit nearly as well; the presets stay
+  ranges       fit range90 to the stored errors of the machines that were left out
   scenarios    fit only the scenarios' own values again
   score        print each point's error, from short runs
   mechanisms   score with each mechanism switched off`
@@ -72,7 +73,7 @@ func (p project) run(ctx context.Context, args []string) (err error) {
 		return fmt.Errorf("run this from the top of the checkout: %w", err)
 	}
 	task := map[string]func(context.Context) error{
-		"fit": p.fit, "doubts": p.doubts, "scenarios": p.refitScenarios, "score": p.printScore, "mechanisms": p.mechanisms,
+		"fit": p.fit, "doubts": p.doubts, "ranges": p.ranges, "scenarios": p.refitScenarios, "score": p.printScore, "mechanisms": p.mechanisms,
 	}[strings.Join(flags.Args(), " ")]
 	if task == nil {
 		return errors.New(usage + "\n\n" + flags.FlagUsages())

@@ -89,11 +89,12 @@ type problem struct {
 	evidence []*evidence
 	weights  []float64 // of each evidence
 	start    []float64
+	guess    []float64 // where each constant goes if no figure decides it
 	reach    float64
 }
 
 func newProblem(all []*evidence, start []float64, reach float64, weight func(*evidence) float64) problem {
-	p := problem{evidence: all, start: start, reach: reach}
+	p := problem{evidence: all, start: start, guess: slices.Repeat([]float64{0.5}, len(start)), reach: reach}
 	for _, e := range all {
 		p.weights = append(p.weights, weight(e))
 	}
@@ -104,15 +105,15 @@ func (p problem) loss(places []float64) (loss float64) {
 	for n, e := range p.evidence {
 		loss += p.weights[n] * e.loss(e.predict(places))
 	}
-	for _, place := range places {
-		loss += middling * (2*place - 1) * (2*place - 1)
+	for i, place := range places {
+		loss += 4 * middling * (place - p.guess[i]) * (place - p.guess[i])
 	}
 	return loss
 }
 
-// places squeezes an optimiser's free variables into the bounds. A constant that no evidence reaches goes to the middle of its range.
+// places squeezes an optimiser's free variables into the bounds. A constant that no evidence reaches stays at its guess.
 func (p problem) places(free []float64) []float64 {
-	places := slices.Repeat([]float64{0.5}, len(free))
+	places := slices.Clone(p.guess)
 	for n, e := range p.evidence {
 		for _, i := range e.constants {
 			if p.weights[n] > 0 {
@@ -125,12 +126,19 @@ func (p problem) places(free []float64) []float64 {
 }
 
 func (p problem) solve() ([]float64, error) {
-	loss := func(free []float64) float64 { return p.loss(p.places(free)) }
-	gradient := func(into, free []float64) { fd.Gradient(into, loss, free, &fd.Settings{Formula: fd.Central}) }
-	result, err := optimize.Minimize(optimize.Problem{Func: loss, Grad: gradient}, make([]float64, len(p.start)),
+	free, err := minimize(func(free []float64) float64 { return p.loss(p.places(free)) }, make([]float64, len(p.start)))
+	if err != nil {
+		return nil, err
+	}
+	return p.places(free), nil
+}
+
+func minimize(loss func([]float64) float64, start []float64) ([]float64, error) {
+	gradient := func(into, at []float64) { fd.Gradient(into, loss, at, &fd.Settings{Formula: fd.Central}) }
+	result, err := optimize.Minimize(optimize.Problem{Func: loss, Grad: gradient}, start,
 		&optimize.Settings{MajorIterations: 60, GradientThreshold: 1e-3}, &optimize.LBFGS{})
 	if result == nil {
 		return nil, err
 	}
-	return p.places(result.X), nil // a line search that stalls near the minimum still gives the best place so far
+	return result.X, nil // a line search that stalls near the minimum still gives the best place so far
 }

@@ -49,11 +49,10 @@ func StudentT95(degrees int) float64 {
 
 // HalfIntervalOfBatches returns half the width of the 95% interval of the mean of some runs, given
 // their means and the batches of equal length that each falls into. It comes from all the batches,
-// unless the runs differ by clearly more than those explain; then only the runs count as independent.
+// but the more the runs differ beyond what those explain, the more only the runs count as independent.
 func HalfIntervalOfBatches(means []float64, batches [][]float64) float64 {
-	between := HalfInterval95(means)
 	if len(batches) != len(means) || slices.ContainsFunc(batches, func(run []float64) bool { return len(run) < 2 }) {
-		return between
+		return HalfInterval95(means)
 	}
 	var within float64 // the variance of a run's mean, as its batches estimate it
 	degrees := 0
@@ -61,12 +60,14 @@ func HalfIntervalOfBatches(means []float64, batches [][]float64) float64 {
 		within += Variance(run) / float64(len(run)*len(means))
 		degrees += len(run) - 1
 	}
-	pooled := float64(StudentT95(degrees) * math.Sqrt(max(within, Variance(means))/float64(len(means))))
-	const clearly = 6 // about the 1% point of the F distribution for three runs of eight batches
-	if Variance(means) > clearly*within {
-		return max(between, pooled)
+	excess := max(Variance(means)-within, 0) // what the runs differ by beyond that
+	if excess > 0 {
+		// Satterthwaite's degrees of freedom for a sum of two variances, kept to those of the batches.
+		sum := within + excess
+		effective := float64(sum*sum) / (float64(within*within)/float64(degrees) + float64(excess*excess)/float64(len(means)-1))
+		degrees = max(int(math.Round(min(effective, float64(degrees)))), 1)
 	}
-	return pooled
+	return float64(StudentT95(degrees) * math.Sqrt((within+excess)/float64(len(means))))
 }
 
 // Round returns v to so many significant digits.

@@ -36,10 +36,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	point := results.Point{
 		Variant: p.Variant, Where: p.Where(), Clients: p.Clients,
-		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release,
-	}
-	if origin := p.Origin(); origin.CalibratedAt > 0 {
-		point.Calibrated = &results.Calibrated{Clients: origin.CalibratedAt, SameDesign: origin.SameDesign}
+		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release, CalibratedAt: p.Origin().CalibratedAt,
 	}
 	if unit := string(p.Workload.Unit); unit != usualUnit {
 		point.Unit = unit

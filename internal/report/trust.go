@@ -82,7 +82,7 @@ func (v *View) trustNotes() (notes [][2]string) {
 		return nil
 	}
 	meaning := "where a real machine's figure falls nine times in ten"
-	if v.anyPoint(func(p *results.Point) bool { return p.Calibrated == nil }) {
+	if v.anyPoint(func(p *results.Point) bool { return p.CalibratedAt == 0 }) {
 		meaning += "; bufsim calibrate narrows it for throughput"
 	}
 	notes = append(notes, [2]string{"range90", meaning})

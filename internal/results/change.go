@@ -54,7 +54,7 @@ func Compare(base, p *Point) *Change {
 
 // qualify says how far the change from base to p can be trusted.
 func (c *Change) qualify(base, p *Point) {
-	c.Range90 = trust.Fitted.Change.Range(c.Ratio, c.CI95, ChangeSignals(base, p))
+	c.Range90 = trust.Fitted.Change.Range(c.Ratio, Span(c.Ratio, c.CI95), ChangeSignals(base, p))
 	c.Identical = len(p.Repeats) > 0 && slices.Equal(base.Repeats, p.Repeats) && base.Steps == p.Steps
 	for _, name := range slices.Concat(base.NotSimulated, p.NotSimulated) {
 		if slices.Contains(base.NotSimulated, name) != slices.Contains(p.NotSimulated, name) {

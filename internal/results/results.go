@@ -68,8 +68,9 @@ type Point struct {
 	Error    string `json:"error,omitempty"`
 
 	// Range90 is where the real machine's figure falls nine times in ten.
-	Range90    *[2]float64 `json:"range90,omitempty"`
-	Calibrated *Calibrated `json:"calibrated,omitempty"`
+	Range90 *[2]float64 `json:"range90,omitempty"`
+	// CalibratedAt is the nearest client count at which the scenario's own values were fitted, if they were.
+	CalibratedAt int `json:"calibrated_at,omitempty"`
 
 	Change   *Change   `json:"change,omitempty"` // against the baseline
 	Ensemble *Ensemble `json:"ensemble,omitempty"`

@@ -10,13 +10,6 @@ import (
 	"github.com/bufsim/bufsim/internal/trust"
 )
 
-// Calibrated names the nearest point to which the scenario's own values were fitted.
-type Calibrated struct {
-	Clients int `json:"clients"`
-	// SameDesign is false if that point has another variant, or other values of the sweep.
-	SameDesign bool `json:"same_design"`
-}
-
 // isContention reports whether a wait event is for a lock or a cache line. The wait for WALWriteLock is one for the disk.
 func isContention(event string) bool {
 	kind, _, _ := strings.Cut(event, ":")
@@ -47,43 +40,72 @@ func (f *Figures) busyShare(counts func(event string) bool) float64 {
 // Contention returns the share of the backends' own time that goes to locks and cache lines.
 func (f *Figures) Contention() float64 { return f.busyShare(isContention) }
 
+// spinning is a root, because even a little spinning shows that a collapse is near.
 func (f *Figures) spinning() float64 {
-	return f.busyShare(func(event string) bool { return strings.HasPrefix(event, "Spin:") })
+	return math.Sqrt(f.busyShare(func(event string) bool { return strings.HasPrefix(event, "Spin:") }))
 }
+
+// What makes a real server faster than the model. Whatever else the model lacks makes it slower.
+const (
+	ReadStreams    = "read streams"
+	AsynchronousIO = "asynchronous I/O"
+)
+
+// The signals of points that lean on those two kinds.
+const (
+	LacksCost    = "lacks_cost"
+	LacksSpeedUp = "lacks_speed_up"
+)
 
 // Signals returns what the range of p's throughput depends on.
 func (p *Point) Signals() trust.Signals {
-	s := trust.Signals{
-		"always": 1, "contention": p.Contention(), "spinning": p.spinning(), "disks": p.busyShare(isDisk), "run_queue": p.Time["RunQueue"],
-		"not_simulated": float64(min(len(p.NotSimulated), 1)),
+	const manyWriters = 128
+	s := trust.Signals{"always": 1, "contention": p.Contention(), "spinning": p.spinning(), "disks": p.busyShare(isDisk), "run_queue": p.Time["RunQueue"]}
+	if p.PerTxn["wal_records"] > 0 {
+		s["writers"] = math.Sqrt(float64(min(p.Clients, p.Threads, manyWriters)) / manyWriters)
 	}
-	if c := p.Calibrated; c == nil {
+	for _, name := range p.NotSimulated {
+		if name == ReadStreams || name == AsynchronousIO {
+			s[LacksSpeedUp] = s["disks"]
+		} else {
+			s[LacksCost] = 1
+		}
+	}
+	if p.CalibratedAt == 0 {
 		s["uncalibrated"] = 1
 	} else {
-		s["distance"] = math.Sqrt(math.Abs(exact.Log(float64(p.Clients)/float64(c.Clients))) / math.Ln2)
-		if !c.SameDesign {
-			s["other_design"] = 1
-		}
+		s["distance"] = math.Sqrt(math.Abs(exact.Log(float64(p.Clients)/float64(p.CalibratedAt))) / math.Ln2)
 	}
 	return s
 }
 
 // ChangeSignals returns what the range of the change from base to p depends on.
 func ChangeSignals(base, p *Point) trust.Signals {
-	s := trust.Signals{
-		"always": 1, "size": math.Abs(exact.Log(p.Throughput / base.Throughput)),
-		"contention": max(base.Contention(), p.Contention()), "spinning": max(base.spinning(), p.spinning()),
-		"disks": max(base.busyShare(isDisk), p.busyShare(isDisk)), "not_simulated": float64(min(len(base.NotSimulated)+len(p.NotSimulated), 1)),
+	s, others := p.Signals(), base.Signals()
+	for name, value := range others {
+		s[name] = max(s[name], value)
 	}
-	if base.Release != p.Release {
-		s["other_release"] = 1
-	}
+	// The error of the CPU cost cancels.
+	delete(s, "uncalibrated")
+	delete(s, "distance")
+	s["size"] = math.Abs(exact.Log(p.Throughput / base.Throughput))
 	return s
+}
+
+// Span returns what the range of a figure must hold: its interval, unless that reaches 0, and its states.
+func Span(figure float64, interval [2]float64, states ...State) [2]float64 {
+	if interval[0] <= 0 {
+		interval[0] = figure
+	}
+	for _, state := range states {
+		interval = [2]float64{min(interval[0], state.Throughput), max(interval[1], state.Throughput)}
+	}
+	return interval
 }
 
 // FillRange sets p's Range90.
 func (p *Point) FillRange() {
 	if !p.Failed() && p.Throughput > 0 {
-		p.Range90 = trust.Fitted.Point.Range(p.Throughput, p.CI95, p.Signals())
+		p.Range90 = trust.Fitted.Point.Range(p.Throughput, Span(p.Throughput, p.CI95, p.States...), p.Signals())
 	}
 }

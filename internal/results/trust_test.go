@@ -71,8 +71,8 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func ranged(throughput float64, time map[string]float64, calibrated *Calibrated) *Point {
-	p := &Point{Clients: 8, Calibrated: calibrated, Figures: &Figures{
+func ranged(throughput float64, time map[string]float64, calibratedAt int) *Point {
+	p := &Point{Clients: 8, CalibratedAt: calibratedAt, Figures: &Figures{
 		Throughput: throughput, CI95: [2]float64{0.99 * throughput, 1.01 * throughput}, Repeats: []float64{throughput}, Time: time,
 	}}
 	p.FillRange()
@@ -80,7 +80,7 @@ func ranged(throughput float64, time map[string]float64, calibrated *Calibrated)
 }
 
 func TestARangeWidensWithEachCauseForDoubt(t *testing.T) {
-	calm, here := map[string]float64{"CPU": 1}, &Calibrated{8, true}
+	calm, here := map[string]float64{"CPU": 1}, 8
 	width := func(p *Point) float64 { return p.Range90[1] / p.Range90[0] }
 	narrowest := ranged(100, calm, here)
 	if r := narrowest.Range90; r[0] > 99 || r[1] < 101 {
@@ -88,8 +88,8 @@ func TestARangeWidensWithEachCauseForDoubt(t *testing.T) {
 	}
 	for name, p := range map[string]*Point{
 		"spinning":       ranged(100, map[string]float64{"CPU": 0.3, "Spin:ProcArray": 0.7}, here),
-		"no calibration": ranged(100, calm, nil),
-		"distance":       ranged(100, calm, &Calibrated{1, false}),
+		"no calibration": ranged(100, calm, 0),
+		"distance":       ranged(100, calm, 1),
 	} {
 		if width(p) <= width(narrowest) {
 			t.Errorf("%s gives %v, no wider than %v", name, p.Range90, narrowest.Range90)
@@ -98,12 +98,20 @@ func TestARangeWidensWithEachCauseForDoubt(t *testing.T) {
 }
 
 func TestAChangeSaysWhatItRestsOn(t *testing.T) {
-	base, same, faster := ranged(100, nil, nil), ranged(100, nil, nil), ranged(150, nil, nil)
+	base, same, faster := ranged(100, nil, 0), ranged(100, nil, 0), ranged(150, nil, 0)
 	base.LimitedBy, same.NotSimulated = "LWLock:WALInsert", []string{"read streams"}
 	if c := Compare(base, same); !c.Identical || !slices.Equal(c.NotSimulated, same.NotSimulated) || c.HangsOn != "" {
 		t.Errorf("equal figures gave %+v", c)
 	}
 	if c := Compare(base, faster); c.Identical || c.HangsOn != base.LimitedBy || !(c.Range90[0] < c.CI95[0] && c.CI95[1] < c.Range90[1]) {
 		t.Errorf("a gain over a lock gave %+v", c)
+	}
+}
+
+func TestARangeHoldsBothStates(t *testing.T) {
+	p := ranged(100, nil, 8)
+	p.States = []State{{10, 2}, {190, 2}}
+	if p.FillRange(); p.Range90[0] > 10 || p.Range90[1] < 190 {
+		t.Errorf("the range is %v", p.Range90)
 	}
 }

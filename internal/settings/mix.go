@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -126,4 +127,22 @@ func (u *Use) add(s *Statement, verb Verb, share float64, table *Table, scale in
 			u.IndexedChanges += pages
 		}
 	}
+}
+
+// UpdatesOfHottestRow returns how often the mean transaction updates one row, if keys were drawn uniformly.
+func (w *Workload) UpdatesOfHottestRow() (most float64) {
+	weights, updates := w.totalWeight(), map[*Table]float64{}
+	for i := range w.Transactions {
+		for j := range w.Transactions[i].Statements {
+			s := &w.Transactions[i].Statements[j]
+			for verb, name := range s.Actions() {
+				if table := w.Table(name); verb == Update && table != nil {
+					rows := max(cmp.Or(s.Newest, table.RowCount(w.Scale)), 1)
+					updates[table] += w.Transactions[i].Weight / weights * float64(max(s.Range, 1)) * float64(s.Loops*s.Groups) / float64(rows)
+					most = max(most, updates[table])
+				}
+			}
+		}
+	}
+	return most
 }

@@ -5,8 +5,6 @@ type Origin struct {
 	OwnMachine, OwnWorkload bool
 	// CalibratedAt is the nearest client count at which the scenario's own values were fitted, or 0 if they were not.
 	CalibratedAt int
-	// SameDesign says that this was done for the point's own variant and values of the sweep.
-	SameDesign bool
 }
 
 // Alternative is another value for a setting that nobody has measured, and the user has not chosen.

@@ -16,8 +16,8 @@ type blindSpot struct {
 }
 
 var blindSpots = []blindSpot{
-	{"read streams", readStreams},
-	{"asynchronous I/O", asynchronousIO},
+	{results.ReadStreams, readStreams},
+	{results.AsynchronousIO, asynchronousIO},
 	{"VACUUM", hotRows},
 	{"the free space map", crowdedExtension},
 	{"growth", scansOfGrowingTables},
@@ -54,16 +54,12 @@ func asynchronousIO(p settings.Point, f *results.Figures) string {
 	return "this release's scans use asynchronous I/O, which is not simulated"
 }
 
-// fairShare is the share of the clients' time from which a wait shapes the result.
-const fairShare = 0.05
+// fairShare is the share of the clients' time from which a queue shapes the result.
+const fairShare = 0.02
 
 func hotRows(p settings.Point, f *results.Figures) string {
-	const fewPages = 100 // a larger table is pruned well enough without VACUUM
-	crowded := func(t settings.Table) bool {
-		use := p.Workload.UseOf(&t)
-		return use.Has(settings.Update) && t.HeapPages(p.Workload.Scale) < fewPages
-	}
-	if f.Time["Lock:transactionid"]+f.Time["Lock:tuple"] < fairShare || !slices.ContainsFunc(p.Workload.Tables, crowded) {
+	const often = 10_000 // updates of one row in a second; the published runs that the model misses have more
+	if f.Time["Lock:transactionid"]+f.Time["Lock:tuple"] < fairShare || f.Throughput*p.Workload.UpdatesOfHottestRow() < often {
 		return ""
 	}
 	return "clients queue for the same rows; VACUUM is not simulated, and published runs with such hot rows were up to 5 times slower than the model"

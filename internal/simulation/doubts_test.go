@@ -60,14 +60,15 @@ func TestAPointNamesWhatItLeansOnAndTheModelLacks(t *testing.T) {
 		`workload.table=[{name="log", rows=6100}]`, `workload.transaction=[{weight=20, statements=[{insert="log"}]}, {statements=[{scan="log"}]}]`,
 	}
 	for name, c := range map[string]struct{ set, want []string }{
-		"a scan on 16":            {append(slices.Clone(evicting), "postgres.release=16"), nil},
-		"a scan on 17":            {append(slices.Clone(evicting), "postgres.release=17"), []string{"read streams"}},
-		"a scan on 18":            {evicting, []string{"read streams", "asynchronous I/O"}},
-		"a scan that hits":        {scan, nil},
-		"one hot branch":          {[]string{"workload.preset=tpcb-like", "workload.scale=1"}, []string{"VACUUM"}},
-		"a scanned log":           {growing, []string{"growth"}},
-		"a fast enough disk":      {append(slices.Clone(slowLog), "machine.disk=hdd", "machine.disk.bandwidth=400MB"), nil},
-		"a disk of 1 MB a second": {append(slices.Clone(slowLog), "machine.disk=hdd", "machine.disk.bandwidth=1MB"), []string{"slow checkpoints"}},
+		"a scan on 16":             {append(slices.Clone(evicting), "postgres.release=16"), nil},
+		"a scan on 17":             {append(slices.Clone(evicting), "postgres.release=17"), []string{"read streams"}},
+		"a scan on 18":             {evicting, []string{"read streams", "asynchronous I/O"}},
+		"a scan that hits":         {scan, nil},
+		"one hot branch":           {[]string{"workload.preset=tpcb-like", "workload.scale=1", "postgres.synchronous_commit=off"}, []string{"VACUUM"}},
+		"a branch for each client": {[]string{"workload.preset=tpcb-like", "workload.scale=8"}, nil},
+		"a scanned log":            {growing, []string{"growth"}},
+		"a fast enough disk":       {append(slices.Clone(slowLog), "machine.disk=hdd", "machine.disk.bandwidth=400MB"), nil},
+		"a disk of 1 MB a second":  {append(slices.Clone(slowLog), "machine.disk=hdd", "machine.disk.bandwidth=1MB"), []string{"slow checkpoints"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -133,8 +134,8 @@ func TestPlanningOverflowsTheFastPathUntil18(t *testing.T) {
 func TestTheNumberOfRepeatsDoesNotMoveTheMean(t *testing.T) {
 	t.Parallel()
 	with := func(repeats string) float64 {
-		return measure(t, 16, "workload.preset=tpcb-like", "workload.scale=15", "postgres.shared_buffers=256MB", "postgres.full_page_writes=off",
+		return measure(t, 32, "workload.preset=tpcb-like", "workload.scale=30", "postgres.shared_buffers=512MB", "postgres.full_page_writes=off",
 			"run.min_transactions=9000", "run.max_steps=6000000", "run.repeats="+repeats).Throughput
 	}
-	simtest.Near(t, "throughput of 20 repeats", with("20"), with("3"), 0.015)
+	simtest.Near(t, "throughput of 10 repeats", with("10"), with("3"), 0.015)
 }

@@ -17,12 +17,13 @@ import (
 // Signals are what a simulation sees of a figure, by name. Each is 0 where there is no cause for doubt.
 type Signals map[string]float64
 
-// Function turns signals into a range. Each signal is taken for an independent source of error.
+// Weights has the error that each signal adds where it is 1, as a logarithm.
+type Weights map[string]float64
+
+// Function turns signals into a range. Its two sides differ, since what a model lacks mostly makes it too fast.
 type Function struct {
-	// Weights has the error that each signal adds, as a logarithm, where it is 1.
-	Weights map[string]float64 `json:"weights"`
-	// Skew is how much further the range reaches below the figure than above it.
-	Skew float64 `json:"skew"`
+	Below Weights `json:"below"`
+	Above Weights `json:"above"`
 }
 
 // Functions are those for a point's throughput, and for a change.
@@ -42,22 +43,18 @@ var Fitted = func() (f Functions) {
 	return f
 }()
 
-// Reach returns the logarithms of how far below and above a figure the range ends.
-func (f Function) Reach(signals Signals) (below, above float64) {
+// Reach adds up the signals as independent errors.
+func (w Weights) Reach(signals Signals) float64 {
 	squares := 0.0
 	for _, name := range slices.Sorted(maps.Keys(signals)) {
-		each := float64(f.Weights[name] * signals[name])
+		each := float64(w[name] * signals[name])
 		squares += float64(each * each)
 	}
-	return math.Sqrt(squares * f.Skew), math.Sqrt(squares / f.Skew)
+	return math.Sqrt(squares)
 }
 
-// Range returns where the real figure falls nine times in ten. It is never narrower than the simulation's own noise.
-func (f Function) Range(figure float64, noise [2]float64, signals Signals) *[2]float64 {
-	below, above := f.Reach(signals)
-	low, high := float64(figure*exact.Exp(-below)), float64(figure*exact.Exp(above))
-	if noise[0] > 0 {
-		low = min(low, noise[0])
-	}
-	return &[2]float64{low, max(high, noise[1])}
+// Range returns where the real figure falls nine times in ten. It holds at least a given span of positive figures.
+func (f Function) Range(figure float64, least [2]float64, signals Signals) *[2]float64 {
+	low, high := float64(figure*exact.Exp(-f.Below.Reach(signals))), float64(figure*exact.Exp(f.Above.Reach(signals)))
+	return &[2]float64{min(low, least[0]), max(high, least[1])}
 }
