@@ -16,8 +16,8 @@ func TestReproduceScores(t *testing.T) {
 	expectIn(t, readTestFile(t, out, "scorecard.md"), "| HEAD ")
 	expectIn(t, readTestFile(t, out, "scorecard.svg"), "Simulated against measured")
 	expectIn(t, readTestFile(t, out, "patch.svg"), "measured")
-	if begun.Load() != 6 {
-		t.Errorf("simulated %d points, want the 6 that are measured", begun.Load())
+	if begun.Load() != 12 {
+		t.Errorf("simulated %d points, want all 12, for whole curves", begun.Load())
 	}
 	if mails := bundledMails(); !slices.Contains(mails, "lockless-clock-2014") || slices.Contains(mails, "designs-x86") {
 		t.Errorf("the bundled mails are %v", mails)
