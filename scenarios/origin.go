@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ func (p Point) Origin() settings.Origin {
 		}),
 	}
 	plan := p.cell.plan
-	if plan == nil || plan.moved {
+	if plan == nil || plan.moved || p.swapsPreset(plan.flags) {
 		return origin
 	}
 	statesCPU := user.mentions("workload.cpu_per_transaction") && p.Workload.CPUPerTransaction > 0
@@ -30,12 +31,25 @@ func (p Point) Origin() settings.Origin {
 	case !isFitted && !statesCPU:
 	case own != nil:
 		origin.CalibratedAt = nearestCount(own, p.Clients)
+	case p.swapsPreset(user[len(plan.tables)+len(plan.flags):]):
 	case plan.fittedAnywhere != nil:
 		origin.CalibratedAt = nearestCount(plan.fittedAnywhere, p.Clients)
 	case statesCPU: // which is the cost for a lone client
 		origin.CalibratedAt = 1
 	}
 	return origin
+}
+
+// swapsPreset reports whether some settings over the file's own choose another machine or workload, and leave the CPU cost as it was.
+func (p Point) swapsPreset(over layer) bool {
+	general, err := bundled.defaults()
+	if err != nil || over.mentions("workload.cpu_per_transaction") {
+		return false
+	}
+	return slices.ContainsFunc([]string{"machine.preset", "workload.preset"}, func(key string) bool {
+		chosen := over.find(key)
+		return chosen != nil && chosen.value.String() != cmp.Or(p.cell.plan.tables.find(key), general.settings.find(key)).value.String()
+	})
 }
 
 func (p Point) userSettings() layer {

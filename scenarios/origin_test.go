@@ -36,6 +36,8 @@ fitted = [1, 64]
 		"without the fitted clients": {fitted, Overrides{Set: []string{cpu + "30us"}, Clients: []int{16}}, 0, settings.Origin{CalibratedAt: 64}},
 		"a stated cost":              {"clients = 8\n" + cpu + "'30us'", Overrides{}, 0, settings.Origin{CalibratedAt: 1}},
 		"another machine":            {"clients = 8\n" + cpu + "'30us'", Overrides{Machine: "epyc-96"}, 0, settings.Origin{}},
+		"another workload":           {"clients = 8\n" + cpu + "'30us'", Overrides{Set: []string{"workload.preset=tpcb-like"}}, 0, settings.Origin{}},
+		"the same workload":          {"clients = 8\n" + cpu + "'30us'", Overrides{Set: []string{"workload.preset=select-only"}}, 0, settings.Origin{CalibratedAt: 1}},
 		"a changed machine":          {"clients = 8\nmachine.cores = 8", Overrides{}, 0, settings.Origin{OwnMachine: true}},
 	} {
 		wantEqual(t, name, parse(t, c.text, c.o).Points[c.point].Origin(), c.want)

@@ -67,7 +67,7 @@ func TestTheEnsembleJudgesASweepOfOneVariant(t *testing.T) {
 func TestVariantsThatDifferInWhatIsNotSimulatedSaySo(t *testing.T) {
 	scenario := writeTestFile(t, filepath.Join(t.TempDir(), "memory.toml"),
 		"clients = 4\n[[variant]]\nname = 'small'\n[[variant]]\nname = 'large'\npostgres.work_mem = '1GB'\n")
-	expectIn(t, mustInvoke(t, "run", scenario, "--out", t.TempDir()).stdout, "not simulated", "a real server may show")
+	expectIn(t, mustInvoke(t, "run", scenario, "--out", t.TempDir()).stdout, "not simulated", "what bufsim leaves out")
 }
 
 func TestEveryOutputNamesWhatWasSimulated(t *testing.T) {

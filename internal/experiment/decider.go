@@ -11,7 +11,7 @@ import (
 )
 
 // decider turns the machine with the lowest change into that with the highest, key by key, and finds by
-// bisection the key that takes the change furthest. It returns nil if that step is within the noise.
+// bisection the key that takes the change furthest. It returns nil if no key moves it.
 func (e *ensemble) decider(ctx context.Context, c Comparison, ends blend, low, high results.Change) (*results.Decider, error) {
 	values := map[string][2]string{}
 	for side, member := range []int{ends.rest, ends.donor} {
@@ -43,10 +43,13 @@ func (e *ensemble) decider(ctx context.Context, c Comparison, ends blend, low, h
 			from, low = middle, *between
 		}
 	}
-	if len(keys) == 0 || low.CI95[1] >= high.Ratio && high.CI95[0] <= low.Ratio {
+	if len(keys) == 0 || low.Ratio == high.Ratio {
 		return nil, nil
 	}
-	return &results.Decider{Key: keys[from], Values: values[keys[from]], Ratios: [2]float64{low.Ratio, high.Ratio}}, nil
+	return &results.Decider{
+		Key: keys[from], Values: values[keys[from]], Ratios: [2]float64{low.Ratio, high.Ratio},
+		InNoise: low.CI95[1] >= high.Ratio && high.CI95[0] <= low.Ratio,
+	}, nil
 }
 
 // values returns a member's value of each key that the ensemble moves at p.

@@ -28,7 +28,12 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 		r.Sweep = append(r.Sweep, results.Axis{Key: axis.Key, Values: axis.Values})
 	}
 	for i, position := range positions {
-		r.Points[i] = describePoint(s.Points[position], r.Unit)
+		p := s.Points[position]
+		if r.Points[i] = describePoint(p, r.Unit); i > 0 && p.Setup == s.Points[positions[i-1]].Setup {
+			r.Points[i].Design = r.Points[i-1].Design
+		} else if r.Points[i].Design, err = designFingerprint(p.Setup); err != nil {
+			return nil, err
+		}
 	}
 	return r, nil
 }

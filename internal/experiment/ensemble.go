@@ -68,10 +68,16 @@ func (r Runner) Judge(ctx context.Context, s *scenarios.Scenario, found *results
 	}
 	err = r.each(ctx, len(comparisons), func(ctx context.Context, job int) (err error) {
 		defer advance()
-		points[comparisons[job].Other].Ensemble, err = e.judge(ctx, comparisons[job], members)
+		p := points[comparisons[job].Other]
+		if p.Ensemble, err = e.judge(ctx, comparisons[job], members); p.Ensemble == nil {
+			p.Warnings = append(p.Warnings, "there is no verdict: on some machine of the ensemble this point or its baseline failed, or finished nothing")
+		}
 		return err
 	})
 	found.FillChanges()
+	if found.Shard != nil { // so that merge refuses shards with another ensemble
+		found.Shard.Scenario += fmt.Sprint("-", members)
+	}
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -31,6 +32,13 @@ func scenarioFingerprint(s *scenarios.Scenario) (string, error) {
 		}
 	}
 	return shortHex(sum), nil
+}
+
+// designFingerprint is equal for setups that differ only in keys which the model ignores.
+func designFingerprint(setup *settings.Setup) (string, error) {
+	sum := sha256.New()
+	err := json.NewEncoder(sum).Encode(setup)
+	return shortHex(sum)[:12], err
 }
 
 // programFingerprint changes with every byte of the running program.

@@ -53,7 +53,7 @@ func (v *View) HTML() ([]byte, error) {
 		return nil, err
 	}
 	p := page{
-		Title: Printable(v.title()), Description: v.Description, Setup: setupLine(v.Results), Scenario: scenario.String(),
+		Title: Printable(v.title()), Description: v.Description, Setup: Printable(setupLine(v.Results)), Scenario: scenario.String(),
 		Warnings: v.Warnings(), Charts: v.pageCharts(), Notes: v.notes(),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 	}

@@ -11,7 +11,7 @@ import (
 
 // How tables say what a figure is worth.
 
-const notSimulated = "not simulated"
+const notSimulated, noEffect = "not simulated", "no effect"
 
 func setupLine(r *results.Results) string { return SetupLine(r.Version, r.Setup) }
 
@@ -36,20 +36,19 @@ func changeCell(base, p *results.Point) string {
 	switch {
 	case change == nil || base == p:
 		return ""
-	case isUnseen(change):
+	case change.Unseen:
 		return notSimulated
+	case change.Identical:
+		return noEffect
 	case !change.Resolved() && len(p.NotSimulated) > 0:
 		return noChange + " without " + strings.Join(p.NotSimulated, ", ")
 	}
 	return ChangeOrLevel(*change)
 }
 
-// isUnseen reports whether the lack of a change says nothing about a real server.
-func isUnseen(c *results.Change) bool { return c.Identical || !c.Resolved() && len(c.NotSimulated) > 0 }
-
 func changeRangeCell(base, p *results.Point) string {
 	change := results.Compare(base, p)
-	if change == nil || base == p || change.Range90 == nil || isUnseen(change) {
+	if change == nil || base == p || change.Range90 == nil || change.Unseen || change.Identical {
 		return ""
 	}
 	return fmt.Sprintf("%+.0f%% to %+.0f%%", 100*(change.Range90[0]-1), 100*(change.Range90[1]-1))
@@ -57,7 +56,7 @@ func changeRangeCell(base, p *results.Point) string {
 
 func verdictCell(base, p *results.Point) string {
 	change := results.Compare(base, p)
-	if change == nil || change.Verdict == "" || isUnseen(change) {
+	if change == nil || change.Verdict == "" || change.Unseen {
 		return ""
 	}
 	return string(change.Verdict)
@@ -92,16 +91,19 @@ func (v *View) trustNotes() (notes [][2]string) {
 	}
 	var missing []string
 	for _, c := range changes {
-		if isUnseen(c) {
+		if c.Unseen {
 			missing = append(missing, c.NotSimulated...)
 		}
 	}
-	if slices.ContainsFunc(changes, isUnseen) {
-		meaning := "the two differ only in what bufsim leaves out, or this workload never reaches, so a real server may show a change"
+	if slices.ContainsFunc(changes, func(c *results.Change) bool { return c.Unseen }) {
+		meaning := "the two differ only in what bufsim leaves out, so a real server may show a change"
 		if len(missing) > 0 {
 			meaning += "; here it leaves out " + strings.Join(slices.Compact(slices.Sorted(slices.Values(missing))), " and ")
 		}
 		notes = append(notes, [2]string{notSimulated, meaning})
+	}
+	if slices.ContainsFunc(changes, func(c *results.Change) bool { return c.Identical && !c.Unseen }) {
+		notes = append(notes, [2]string{noEffect, "the two simulations were the very same: nothing that bufsim simulates here depends on the difference"})
 	}
 	if v.anyPoint(func(p *results.Point) bool { return p.Release != v.Points[0].Release }) {
 		notes = append(notes, [2]string{"releases", "differ only in the mechanisms that bufsim models, not in the speed of the planner and executor"})
@@ -128,8 +130,16 @@ func fragility(e *results.Ensemble) string {
 	if len(e.Ratios) > 0 {
 		text += fmt.Sprintf(": on equally plausible machines it runs from %s to %s", Gain(slices.Min(e.Ratios)), Gain(slices.Max(e.Ratios)))
 	}
-	if d := e.DecidedBy; d != nil {
-		return fmt.Sprintf("%s; %s decides it: %s with %s, %s with %s", text, d.Key, Gain(d.Ratios[0]), d.Values[0], Gain(d.Ratios[1]), d.Values[1])
+	switch d := e.DecidedBy; {
+	case d == nil:
+		return text + ", and the noise hides the rest; raise run.repeats or run.max_steps"
+	case d.InNoise:
+		return fmt.Sprintf("%s; %s moves it most (%s), but by no more than the noise; raise run.max_steps to be sure", text, d.Key, step(d))
+	default:
+		return fmt.Sprintf("%s; %s decides it: %s", text, d.Key, step(d))
 	}
-	return text + "; no one constant decides it beyond the noise, so raise run.repeats or run.max_steps"
+}
+
+func step(d *results.Decider) string {
+	return fmt.Sprintf("%s with %s, %s with %s", Gain(d.Ratios[0]), d.Values[0], Gain(d.Ratios[1]), d.Values[1])
 }

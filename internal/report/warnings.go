@@ -13,9 +13,11 @@ func Warnings(r *results.Results) []string {
 
 // Warnings also covers the changes that v shows.
 func (v *View) Warnings() []string {
-	return warnings(v.Results, func(p *results.Point) []string {
-		return slices.Concat(doubts(v.baseline[p], p), doubts(v.origin[p], p))
-	})
+	bases := v.baseline // the comparisons that --ensemble judges
+	if len(v.Variants) == 1 {
+		bases = v.origin
+	}
+	return warnings(v.Results, func(p *results.Point) []string { return doubts(bases[p], p) })
 }
 
 func warnings(r *results.Results, ofChanges func(*results.Point) []string) []string {
@@ -30,7 +32,7 @@ func warnings(r *results.Results, ofChanges func(*results.Point) []string) []str
 		if !p.Converged && len(own) == 0 {
 			own = []string{"did not settle; raise run.max_steps, or ask for less with run.precision"}
 		}
-		for _, message := range slices.Compact(slices.Concat(own, ofChanges(p))) {
+		for _, message := range slices.Concat(own, ofChanges(p)) {
 			if points[message] == nil {
 				messages = append(messages, message)
 			}

@@ -21,7 +21,9 @@ type Change struct {
 	HangsOn string `json:"hangs_on,omitempty"`
 	// Identical says that the two points differ in nothing that the simulation reached.
 	Identical bool `json:"identical,omitempty"`
-	// NotSimulated names what only one of the points leans on, and the model lacks.
+	// Unseen says that a real server may show a change where the simulation finds none, because of what it lacks.
+	Unseen bool `json:"unseen,omitempty"`
+	// NotSimulated names what the model lacks and one of the points leans on, if that can make the difference.
 	NotSimulated []string `json:"not_simulated,omitempty"`
 }
 
@@ -30,7 +32,7 @@ func (c Change) Resolved() bool { return c.CI95[0] > 1 || c.CI95[1] < 1 }
 
 // Compare returns the change from base to p, or nil if either has no figure to compare.
 func Compare(base, p *Point) *Change {
-	if base == nil || base.Failed() || p.Failed() || base.Throughput <= 0 || base.Unit != p.Unit {
+	if base == nil || base.Failed() || p.Failed() || base.Throughput <= 0 || p.Throughput <= 0 || base.Unit != p.Unit {
 		return nil
 	}
 	if base == p {
@@ -56,11 +58,12 @@ func Compare(base, p *Point) *Change {
 func (c *Change) qualify(base, p *Point) {
 	c.Range90 = trust.Fitted.Change.Range(c.Ratio, Span(c.Ratio, c.CI95), ChangeSignals(base, p))
 	c.Identical = len(p.Repeats) > 0 && slices.Equal(base.Repeats, p.Repeats) && base.Steps == p.Steps
-	for _, name := range slices.Concat(base.NotSimulated, p.NotSimulated) {
-		if slices.Contains(base.NotSimulated, name) != slices.Contains(p.NotSimulated, name) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(base.NotSimulated, p.NotSimulated)))) {
+		if c.Identical || slices.Contains(base.NotSimulated, name) != slices.Contains(p.NotSimulated, name) {
 			c.NotSimulated = append(c.NotSimulated, name)
 		}
 	}
+	c.Unseen = c.Identical && (base.Design == p.Design || base.Release != p.Release) || !c.Resolved() && c.NotSimulated != nil
 	slower := base
 	if c.Ratio < 1 {
 		slower = p
@@ -79,7 +82,7 @@ func halfIntervalOfGap(base, f *Figures, ratio float64) float64 {
 	own, others := f.HalfInterval(), float64(ratio*base.HalfInterval())
 	unpaired := math.Sqrt(float64(own*own) + float64(others*others))
 	repeats := len(f.Repeats)
-	hasBatches := len(f.Batches) == repeats && len(base.Batches) == repeats
+	hasBatches := repeats > 0 && len(f.Batches) == repeats && len(base.Batches) == repeats
 	if repeats != len(base.Repeats) || repeats < 2 && !hasBatches {
 		return unpaired
 	}
@@ -89,7 +92,7 @@ func halfIntervalOfGap(base, f *Figures, ratio float64) float64 {
 		batches = append(batches, gaps(regroup(base.Batches[i], n), regroup(f.Batches[i], n), ratio))
 	}
 	paired := exact.HalfIntervalOfBatches(gaps(base.Repeats, f.Repeats, ratio), batches)
-	if hasBatches && !(base.Converged && f.Converged) && !slices.Equal(base.Repeats, f.Repeats) {
+	if (!base.Converged || !f.Converged) && (!hasBatches || !slices.Equal(base.Repeats, f.Repeats)) {
 		return max(paired, unpaired) // what kept a point from settling may not show in its batches
 	}
 	return paired

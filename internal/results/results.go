@@ -63,6 +63,8 @@ type Point struct {
 	Threads int            `json:"threads"`
 	Unit    string         `json:"unit,omitempty"` // only where it is not the run's
 	Release string         `json:"release,omitempty"`
+	// Design is a digest of the settings that the model reads.
+	Design string `json:"design,omitempty"`
 
 	*Figures        // nil if the simulation failed
 	Error    string `json:"error,omitempty"`

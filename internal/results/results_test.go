@@ -18,7 +18,7 @@ func repeated(repeats ...float64) *Point {
 		sum += r
 	}
 	mean := sum / float64(len(repeats))
-	return &Point{Figures: &Figures{Throughput: mean, CI95: [2]float64{mean - 3, mean + 3}, Repeats: repeats}}
+	return &Point{Figures: &Figures{Throughput: mean, CI95: [2]float64{mean - 3, mean + 3}, Converged: true, Repeats: repeats}}
 }
 
 func TestPairingResolvesAChangeSmallerThanTheNoise(t *testing.T) {

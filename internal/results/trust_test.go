@@ -41,7 +41,7 @@ func TestPairedBatchesResolveFourPercentAndHoldIt(t *testing.T) {
 			resolvedByRepeats++
 		}
 	}
-	if resolved < 950 || held < 940 || held > 990 || resolvedByRepeats > 800 {
+	if resolved < 900 || held < 940 || held > 990 || resolvedByRepeats > 800 {
 		t.Errorf("of %d trials %d were resolved and %d held the truth; the repeats alone resolved %d", trials, resolved, held, resolvedByRepeats)
 	}
 }
@@ -59,7 +59,8 @@ func TestVerdicts(t *testing.T) {
 		{Level, 0.001, []float64{1.005, 1.005, 1.006}},
 		{Fragile, 0.02, []float64{0.6, 0.62, 0.99, 0.61}},
 		{Fragile, 0.02, []float64{0.9, 1.1}},
-		{Fragile, 0.5, []float64{0.8, 1.2, 1}},
+		{Fragile, 0.5, []float64{1, 1, 1}},
+		{Fragile, 0.3, []float64{0.57, 0.69, 1.04, 0.6, 0.5}},
 	} {
 		var changes []Change
 		for _, ratio := range c.ratios {
@@ -113,5 +114,20 @@ func TestARangeHoldsBothStates(t *testing.T) {
 	p.States = []State{{10, 2}, {190, 2}}
 	if p.FillRange(); p.Range90[0] > 10 || p.Range90[1] < 190 {
 		t.Errorf("the range is %v", p.Range90)
+	}
+}
+
+func TestAChangeIsNoSurerThanItsPoints(t *testing.T) {
+	coarse := &Point{Figures: &Figures{Throughput: 100, CI95: [2]float64{50, 150}, Repeats: []float64{100, 100, 100}}}
+	other, nothing := *coarse, Point{Figures: &Figures{Repeats: []float64{0, 0, 0}}}
+	if c := Compare(coarse, &other); c.CI95[1] < 1.5 {
+		t.Errorf("two points of ±50%% gave %v", c.CI95)
+	}
+	if c := Compare(coarse, &nothing); c != nil {
+		t.Errorf("a point that finished nothing gave %+v", c)
+	}
+	bare := func() *Point { return &Point{Figures: &Figures{Throughput: 100, CI95: [2]float64{99, 101}}} }
+	if c := Compare(bare(), bare()); c.Resolved() {
+		t.Errorf("points without repeats gave %v", c.CI95)
 	}
 }

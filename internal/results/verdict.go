@@ -26,7 +26,7 @@ type Ensemble struct {
 
 	Verdict Verdict   `json:"verdict"`
 	Ratios  []float64 `json:"ratios"`
-	// DecidedBy is nil unless the change is fragile, and one setting was found to tip it.
+	// DecidedBy is nil unless the change is fragile and the machines differ in it.
 	DecidedBy *Decider `json:"decided_by,omitempty"`
 }
 
@@ -35,6 +35,8 @@ type Decider struct {
 	Key    string     `json:"key"`
 	Values [2]string  `json:"values"`
 	Ratios [2]float64 `json:"ratios"`
+	// InNoise says that each of the two changes lies in the other's interval.
+	InNoise bool `json:"in_noise,omitempty"`
 }
 
 // A change of less than slight is level, however well it is resolved, and one of more than clear matters.
@@ -44,32 +46,38 @@ func (c Change) size() float64 { return exact.Log(max(c.Ratio, math.SmallestNonz
 
 func (c Change) isClear() bool { return c.Resolved() && math.Abs(c.size()) > clear }
 
-// contradicts reports whether c is a clear change, and other none to speak of or the opposite, beyond their noise.
+// hardlyAny is the part of a clear change below which another counts as none.
+const hardlyAny = 0.25
+
+// contradicts reports whether c is a clear change, and other the opposite or hardly any, beyond their noise.
 func (c Change) contradicts(other Change) bool {
-	const fraction = 0.25
 	apart := c.CI95[0] > other.CI95[1] || c.CI95[1] < other.CI95[0]
 	opposite := (c.Ratio > 1) != (other.Ratio > 1)
-	return c.isClear() && apart && (opposite || !other.isClear() && other.size()/c.size() < fraction)
+	return c.isClear() && apart && (opposite || !other.isClear() && other.size()/c.size() < hardlyAny)
 }
 
 // Judge returns the verdict on one change, from its figures on two or more machines.
 func Judge(changes []Change) Verdict {
-	var sizes []float64
+	var sizes, noises []float64
 	for _, c := range changes {
-		if sizes = append(sizes, c.size()); slices.ContainsFunc(changes, c.contradicts) {
+		if slices.ContainsFunc(changes, c.contradicts) {
 			return Fragile
 		}
+		sizes, noises = append(sizes, c.size()), append(noises, (c.CI95[1]-c.CI95[0])/2)
 	}
-	mean, half := exact.Mean(sizes), exact.HalfInterval95(sizes)
-	unanimous := !slices.ContainsFunc(changes, func(c Change) bool { return !c.Resolved() || (c.Ratio > 1) != (mean > 0) })
-	found := math.Abs(mean) > slight && (unanimous || math.Abs(mean) > half && slices.ContainsFunc(changes, Change.Resolved))
-	switch {
-	case found && mean > 0 && slices.Min(sizes) > -clear:
+	mean := exact.Mean(sizes)
+	agrees := func(c Change) bool { return c.Resolved() && (c.Ratio > 1) == (mean > 0) }
+	dissents := func(c Change) bool { return math.Abs(mean) > clear && !agrees(c) && c.size()/mean < hardlyAny }
+	unanimous := !slices.ContainsFunc(changes, func(c Change) bool { return !agrees(c) })
+	likely := math.Abs(mean) > exact.HalfInterval95(sizes) && slices.ContainsFunc(changes, agrees) && !slices.ContainsFunc(changes, dissents)
+	switch found := math.Abs(mean) > slight && (unanimous || likely); {
+	case found && mean > 0:
 		return Gain
-	case found && mean < 0 && slices.Max(sizes) < clear:
+	case found:
 		return Loss
-	case math.Abs(mean)+half <= clear:
+	// The machines share their keys, so their own noise does not show in their spread.
+	case math.Abs(mean)+max(exact.HalfInterval95(sizes), exact.Mean(noises)) <= clear:
 		return Level
 	}
-	return Fragile // the noise hides a change that would matter
+	return Fragile
 }

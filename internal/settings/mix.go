@@ -129,7 +129,7 @@ func (u *Use) add(s *Statement, verb Verb, share float64, table *Table, scale in
 	}
 }
 
-// UpdatesOfHottestRow returns how often the mean transaction updates one row, if keys were drawn uniformly.
+// UpdatesOfHottestRow returns how often the mean transaction updates one row. It is rough.
 func (w *Workload) UpdatesOfHottestRow() (most float64) {
 	weights, updates := w.totalWeight(), map[*Table]float64{}
 	for i := range w.Transactions {
@@ -138,6 +138,9 @@ func (w *Workload) UpdatesOfHottestRow() (most float64) {
 			for verb, name := range s.Actions() {
 				if table := w.Table(name); verb == Update && table != nil {
 					rows := max(cmp.Or(s.Newest, table.RowCount(w.Scale)), 1)
+					if cmp.Or(s.Keys.Shape, w.Keys.Shape) == Zipfian {
+						rows = min(rows, 20) // the first key gets a twentieth of the draws or more
+					}
 					updates[table] += w.Transactions[i].Weight / weights * float64(max(s.Range, 1)) * float64(s.Loops*s.Groups) / float64(rows)
 					most = max(most, updates[table])
 				}

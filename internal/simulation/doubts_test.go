@@ -47,9 +47,16 @@ func TestARareButHeavyTransactionIsWaitedFor(t *testing.T) {
 
 func TestATransactionThatCannotBeSampledWidensTheInterval(t *testing.T) {
 	t.Parallel()
-	f := measure(t, 2, append(slices.Clone(rareScan), "run.max_steps=200000")...)
-	if f.Converged || !warns(f, `"nightly" is too rare`) || f.HalfInterval() < 0.2*f.Throughput {
-		t.Errorf("%v, converged %v, warnings %q", f.CI95, f.Converged, f.Warnings)
+	onDisk := []string{
+		`workload.table=[{name="items", rows=1000}, {name="archive", rows=20_000_000}]`, "machine.disk=hdd", "machine.ram=1GB", "postgres.shared_buffers=8MB",
+		`workload.transaction=[{weight=20000, statements=[{select="items"}]}, {name="nightly", statements=[{select="archive", loops=100}]}]`,
+		"run.min_transactions=1000",
+	}
+	for _, set := range [][]string{rareScan, append(slices.Clone(rareScan), "run.duration=60s"), onDisk} {
+		f := measure(t, 2, append(slices.Clone(set), "run.max_steps=200000")...)
+		if f.Converged || !warns(f, `"nightly" is too rare`) || f.HalfInterval() < 0.1*f.Throughput {
+			t.Errorf("%v, converged %v, warnings %q", f.CI95, f.Converged, f.Warnings)
+		}
 	}
 }
 

@@ -18,12 +18,12 @@ func (t *tally) estimate(p settings.Point, f *results.Figures) {
 		}
 	}
 	f.Throughput = exact.Mean(f.Repeats)
-	transactions := t.timed + t.untimed
-	rare, unsampledWork := rareKindWarning(p, transactions)
+	rare, unsampledWork := rareKindWarning(p, f.Throughput, t.timed)
 	// Equal counts in all repeats do not make a figure finer than one transaction.
-	half := max(exact.HalfIntervalOfBatches(f.Repeats, f.Batches), f.Throughput*max(ratio(1, transactions), unsampledWork))
+	grain := ratio(1, t.timed)
+	half := max(exact.HalfIntervalOfBatches(f.Repeats, f.Batches), f.Throughput*max(grain, unsampledWork))
 	f.CI95 = [2]float64{max(f.Throughput-half, 0), f.Throughput + half}
-	f.Converged = (half <= p.Run.Precision*f.Throughput || timedRun) && f.Throughput > 0 && rare == ""
+	f.Converged = (half <= p.Run.Precision*f.Throughput || timedRun && grain <= p.Run.Precision) && f.Throughput > 0 && rare == ""
 	f.States = statesOf(t.repeats)
 	for i := range f.States {
 		f.States[i].Throughput = p.Workload.Throughput(f.States[i].Throughput)
@@ -33,6 +33,8 @@ func (t *tally) estimate(p settings.Point, f *results.Figures) {
 		f.Warnings = append(f.Warnings, "no transaction finished, so there is no figure; lengthen run.duration")
 	case f.States != nil:
 		f.Warnings = append(f.Warnings, twoStatesWarning(f.States))
+	case !f.Converged && rare == "" && timedRun:
+		f.Warnings = append(f.Warnings, fmt.Sprintf("only %s finished; lengthen run.duration", results.Count(int(t.timed), "transaction")))
 	case !f.Converged && rare == "":
 		f.Warnings = append(f.Warnings, fmt.Sprintf("did not settle: the interval is ±%.1f%%, not ±%.1f%%; raise run.repeats or run.max_steps",
 			100*half/f.Throughput, 100*p.Run.Precision))

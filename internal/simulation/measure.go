@@ -169,7 +169,7 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 		least = (3 + run.Repeats - 1) / run.Repeats // three in all
 	}
 	lastStep := w.Machine.Steps() + run.MaxSteps/int64(run.Repeats)
-	_, _, withRareKinds := rarestKind(w.Point)
+	_, _, withRareKinds := rarestKind(w.Point, rate)
 	for {
 		batches = append(batches, w.during(func() {
 			if w.Server.Pacemaker != nil {

@@ -5,39 +5,49 @@ import (
 	"math"
 
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
 )
 
 // A kind of transaction may be so rare that a run never draws it, and yet so long that it matters.
 // The run then looks steady and is too fast. So it goes on until each such kind should have come up.
 
-const enoughDraws = 10
+const (
+	enoughDraws = 10
+	commonShare = 0.02 // any run that settles draws such a kind often enough
+)
 
-// rarestKind returns the index of the rarest kind of transaction that has a fair part of
-// the work, that part, and the transactions that hold enough of that kind.
-func rarestKind(p settings.Point) (index int, part, needed float64) {
-	const visitsOfAStatement = 10 // what its round trip costs, in visits to a row or a page
+// rarestKind returns the index of the rarest kind of transaction that may have a fair part of the
+// work, that part, and the transactions that hold enough of that kind. rate is that of the run so far.
+func rarestKind(p settings.Point, rate float64) (index int, part, needed float64) {
 	w := &p.Workload
-	work := func(t *settings.Transaction) float64 {
-		return float64(w.Share(t) * (w.Length(t) + float64(visitsOfAStatement*len(t.Statements))))
+	if len(w.Transactions) == 1 || rate <= 0 {
+		return 0, 0, 0
 	}
-	all := 0.0
+	usual, visit := float64(min(p.Clients, p.Machine.Threads()))/rate, visitTime(p)
 	for i := range w.Transactions {
-		all += work(&w.Transactions[i])
-	}
-	for i := range w.Transactions {
-		if t := &w.Transactions[i]; work(t) > all*p.Run.Precision/2 && enoughDraws/w.Share(t) > needed {
-			index, part, needed = i, work(t)/all, enoughDraws/w.Share(t)
+		t := &w.Transactions[i]
+		share := w.Share(t)
+		added := float64(share * w.Length(t) * visit)
+		if own := added / (usual + added); own > p.Run.Precision/2 && share < commonShare && enoughDraws/share > needed {
+			index, part, needed = i, own, enoughDraws/share
 		}
-	}
-	if part > 0.5 && needed < 2*enoughDraws {
-		return index, part, 0 // it is not rare
 	}
 	return index, part, needed
 }
 
-// rareKindWarning returns what to say of a kind that so many transactions hold too seldom, and its part of the work.
-func rareKindWarning(p settings.Point, transactions int64) (warning string, part float64) {
-	index, part, needed := rarestKind(p)
+// visitTime returns the seconds that a rare transaction may need for a row or a page, which others have not cached for it.
+func visitTime(p settings.Point) float64 {
+	const inMemory = 3 * sim.Microsecond // estimate
+	cached := 0.0
+	if p.Run.Start != settings.Cold {
+		cached = min(float64(max(p.PageCache(p.Clients).Pages(), p.Postgres.SharedBuffers))/float64(max(p.Workload.DataPages(), 1)), 1)
+	}
+	return inMemory.Seconds() + float64((1-cached)*p.Machine.Disk.Latency.Seconds())
+}
+
+// rareKindWarning returns what to say of a kind that so many timed transactions hold too seldom, and its part of the work.
+func rareKindWarning(p settings.Point, rate float64, transactions int64) (warning string, part float64) {
+	index, part, needed := rarestKind(p, rate)
 	if float64(transactions) >= needed {
 		return "", 0
 	}
@@ -49,6 +59,6 @@ func rareKindWarning(p settings.Point, transactions int64) (warning string, part
 	if p.Run.Duration > 0 {
 		key = "run.duration and " + key
 	}
-	return fmt.Sprintf("transaction %s is too rare to be sampled well, yet has about %.0f%% of the work; it takes %.0f transactions, so raise %s",
+	return fmt.Sprintf("transaction %s is too rare to be sampled well, yet may have %.0f%% of the work; it takes %.0f transactions, so raise %s",
 		name, 100*part, math.Ceil(needed), key), part
 }

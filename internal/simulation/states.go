@@ -112,5 +112,7 @@ const hiddenStateWarning = "there may be a second stable state: real servers hav
 
 // mayHideAState reports whether a point is like those at which two states are known.
 func mayHideAState(p settings.Point, f *results.Figures) bool {
-	return p.Postgres.LWLocks == settings.GuardedLWLocks && p.Clients > p.Machine.Cores && f.Contention() > 0.5
+	limit := limitedBy(f.Time)
+	onLock := strings.HasPrefix(limit, "LWLock:") || strings.HasPrefix(limit, "Spin:")
+	return p.Postgres.LWLocks == settings.GuardedLWLocks && p.Clients > p.Machine.Cores && onLock && f.Contention() > 0.5
 }
