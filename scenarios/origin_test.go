@@ -102,6 +102,9 @@ func TestAnImpossibleCornerCostsOnlyItsOwnPoints(t *testing.T) {
 	wantEqual(t, "the impossible points", impossible, []bool{false, true, false, false})
 	wantEqual(t, "warnings", len(s.Warnings), 1)
 
+	s = parse(t, "clients = [2, 100]\n[sweep]\npostgres.shared_buffers = ['1MB', '1GB']", Overrides{})
+	wantEqual(t, "few and many clients on a small pool", []bool{s.Points[0].Impossible != "", s.Points[1].Impossible != ""}, []bool{false, true})
+
 	for text, want := range map[string]string{
 		"[sweep]\npostgres.shared_buffers = ['100GB', '128GB']":                                                                      "leaves no page cache",
 		"[sweep]\npostgres.num_buffer_partitions = [16, 100]":                                                                        "power of two",

@@ -46,6 +46,9 @@ func (r *reader) points(p *plan) []Point {
 			}
 			for _, clients := range p.clients {
 				here.Point, here.Measured = settings.Point{Setup: setup, Clients: clients, Impossible: impossible}, curve[clients]
+				if impossible != "" && clients < setups.mostClients && setups.onlyTooCrowded(here.Point, problems) {
+					here.Impossible = ""
+				}
 				points = append(points, here)
 			}
 		}
@@ -120,6 +123,15 @@ func (r *resolver) resolve(user layer) (*settings.Setup, []settings.Problem, err
 	problems := fitTopology(&setup.Machine, &base.Machine, r.isSet)
 	problems = append(problems, settings.Point{Setup: &setup, Clients: r.mostClients}.Check(r.isSet)...)
 	return &setup, append(problems, optionProblems(&setup.Postgres)...), nil
+}
+
+// onlyTooCrowded reports whether the last setup's mistakes all come from its largest client count, and p has none.
+func (r *resolver) onlyTooCrowded(p settings.Point, all []settings.Problem) bool {
+	mistakes := func(problems []settings.Problem) int {
+		return len(slices.DeleteFunc(slices.Clone(problems), func(problem settings.Problem) bool { return problem.Warning }))
+	}
+	crowded := settings.Point{Setup: p.Setup, Clients: r.mostClients}
+	return mistakes(p.Check(r.isSet)) == 0 && mistakes(crowded.Check(r.isSet)) == mistakes(all)
 }
 
 func (r *resolver) base(user layer) (*settings.Setup, error) {

@@ -18,16 +18,16 @@ import (
 // repeater returns the command that simulates p alone, given the values of its swept keys.
 type repeater func(p *results.Point, swept []string) string
 
-// failures returns an error that describes each point that failed, or nil. repeat may be nil.
+// failures returns an error that describes each way in which points failed, or nil. repeat may be nil.
 func failures(r *results.Results, repeat repeater) error {
 	failed := r.Failures()
 	if len(failed) == 0 {
 		return nil
 	}
 	text := fmt.Sprintf("%d of %s failed", len(failed), results.Count(len(r.Points), "point"))
-	for _, i := range failed {
-		p := &r.Points[i]
-		text += "\n\n" + report.Printable(r.Label(p)) + ":"
+	for _, group := range report.FailureGroups(r) {
+		p := group.First
+		text += "\n\n" + report.Printable(group.Where) + ":"
 		for _, line := range strings.Split(strings.TrimSpace(p.Error), "\n") {
 			text += "\n  " + report.Printable(line)
 		}

@@ -29,7 +29,7 @@ func TestShardsMergeIntoTheSameBytes(t *testing.T) {
 func TestStoredResultsStillOpen(t *testing.T) {
 	stored, out := filepath.Join("..", "..", "internal", "results", "testdata"), t.TempDir()
 	merged := mustInvoke(t, "merge", filepath.Join(stored, "shard-1.json"), filepath.Join(stored, "shard-2.json"), "--out", out)
-	expectGolden(t, "run.txt", merged.stdout)
+	expectGolden(t, "run-format-1.txt", merged.stdout)
 	mustInvoke(t, "plot", filepath.Join(stored, "results.json"), "--out", out, "--format", "svg", "--metric", "hit-ratio")
 	expectIn(t, readTestFile(t, out, "hit-ratio.svg"), "hit ratio")
 }

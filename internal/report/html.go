@@ -57,8 +57,8 @@ func (v *View) HTML() ([]byte, error) {
 		Warnings: v.Warnings(), Charts: v.pageCharts(), Notes: v.notes(),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 	}
-	for _, i := range v.Failures() {
-		p.Warnings = append(p.Warnings, v.Label(&v.Points[i])+" failed: "+v.Points[i].Error)
+	for _, group := range slices.Backward(FailureGroups(v.Results)) {
+		p.Warnings = slices.Insert(p.Warnings, 0, group.Where+" failed: "+group.First.Error)
 	}
 	for i, table := range v.tables() {
 		p.Tables = append(p.Tables, pageTable{v.panels[i].title, table})

@@ -41,11 +41,35 @@ func warnings(r *results.Results, ofChanges func(*results.Point) []string) []str
 	}
 	warnings := make([]string, len(messages))
 	for i, message := range messages {
-		where := r.Label(points[message][0])
-		if others := len(points[message]) - 1; others > 0 {
-			where += " and " + results.Count(others, "more point")
-		}
-		warnings[i] = Printable(where + ": " + message)
+		warnings[i] = Printable(labelOfAll(r, points[message]) + ": " + message)
 	}
 	return warnings
+}
+
+func labelOfAll(r *results.Results, points []*results.Point) string {
+	if others := len(points) - 1; others > 0 {
+		return r.Label(points[0]) + " and " + results.Count(others, "more point")
+	}
+	return r.Label(points[0])
+}
+
+// FailureGroup is the points that failed with one message.
+type FailureGroup struct {
+	First *results.Point
+	Where string
+}
+
+// FailureGroups returns them in the order of their first points.
+func FailureGroups(r *results.Results) (groups []FailureGroup) {
+	points := map[string][]*results.Point{}
+	for _, i := range r.Failures() {
+		p := &r.Points[i]
+		if points[p.Error] = append(points[p.Error], p); len(points[p.Error]) == 1 {
+			groups = append(groups, FailureGroup{First: p})
+		}
+	}
+	for i, group := range groups {
+		groups[i].Where = labelOfAll(r, points[group.First.Error])
+	}
+	return groups
 }
