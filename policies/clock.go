@@ -8,21 +8,21 @@ import "github.com/bufsim/bufsim/model/buffer"
 // bit is clear. Nothing is locked.
 type clock struct {
 	*Env
-	referenced *counters
+	referenced *Counters
 }
 
 var clockDesign = Design{
 	Name:    "clock",
 	Summary: "The textbook clock: one reference bit, clear for a new page",
-	New:     func(e *Env) Policy { return &clock{e, newCounters(e, 1)} },
+	New:     func(e *Env) Policy { return &clock{e, NewCounters(e, 1)} },
 }
 
-func (p *clock) Hit(b *Backend, id buffer.ID) { p.referenced.raise(b, id) }
+func (p *clock) Hit(b *Backend, id buffer.ID) { p.referenced.Raise(b, id) }
 
 func (p *clock) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 	for pinned := 0; pinned < p.Pool.Size(); {
 		switch id := p.Tick(b); {
-		case p.referenced.lower(b, id):
+		case p.referenced.Lower(b, id):
 			pinned = 0
 		case p.Claim(b, id):
 			return id
@@ -33,4 +33,4 @@ func (p *clock) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 	return AllPinned()
 }
 
-func (p *clock) Loaded(b *Backend, id buffer.ID, _, _ buffer.Tag) { p.referenced.clear(b, id) }
+func (p *clock) Loaded(b *Backend, id buffer.ID, _, _ buffer.Tag) { p.referenced.Clear(b, id) }

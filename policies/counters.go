@@ -6,16 +6,17 @@ import (
 	"github.com/bufsim/bufsim/model/cpu"
 )
 
-// counters is a small count of hits for each buffer, changed by atomics under
+// Counters is a small count of hits for each buffer, changed by atomics under
 // no lock. It lies in the buffer's descriptor, whose line a pin fetches anyway.
-type counters struct {
+type Counters struct {
 	lines    *cache.Array
 	counts   []uint8
 	increase cpu.Action
 }
 
-func newCounters(e *Env, limit uint8) *counters {
-	c := &counters{lines: e.Pool.Lines, counts: PerBuffer[uint8](e)}
+// NewCounters returns counts that start at 0 and stop at a limit.
+func NewCounters(e *Env, limit uint8) *Counters {
+	c := &Counters{lines: e.Pool.Lines, counts: PerBuffer[uint8](e)}
 	c.increase = func(t *cpu.Task, id, _ int) {
 		// A hot page's count is at its limit, so its hits write nothing.
 		if (t.Repeating || c.counts[id] < limit) && c.lines.Access(t, id, cache.Atomic) {
@@ -25,18 +26,19 @@ func newCounters(e *Env, limit uint8) *counters {
 	return c
 }
 
-// raise queues adding one, up to the limit.
-func (c *counters) raise(b *Backend, id buffer.ID) { b.Do(c.increase, int(id), 0) }
+// Raise queues adding one, up to the limit.
+func (c *Counters) Raise(b *Backend, id buffer.ID) { b.Do(c.increase, int(id), 0) }
 
-func (c *counters) get(b *Backend, id buffer.ID) uint8 {
+// Get returns a count, once b has its line.
+func (c *Counters) Get(b *Backend, id buffer.ID) uint8 {
 	c.lines.Touch(b.Task, int(id), cache.Load)
 	b.Sync()
 	return c.counts[id]
 }
 
-// lower takes one off, and reports whether there was any to take.
-func (c *counters) lower(b *Backend, id buffer.ID) bool {
-	if c.get(b, id) == 0 {
+// Lower takes one off, and reports whether there was any to take.
+func (c *Counters) Lower(b *Backend, id buffer.ID) bool {
+	if c.Get(b, id) == 0 {
 		return false
 	}
 	c.counts[id]--
@@ -44,7 +46,8 @@ func (c *counters) lower(b *Backend, id buffer.ID) bool {
 	return true
 }
 
-func (c *counters) clear(b *Backend, id buffer.ID) {
+// Clear sets a count to 0.
+func (c *Counters) Clear(b *Backend, id buffer.ID) {
 	if b.Sync(); c.counts[id] > 0 {
 		c.counts[id] = 0
 		c.lines.Touch(b.Task, int(id), cache.Atomic)

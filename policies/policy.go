@@ -1,6 +1,6 @@
 // Package policies decides which buffer to evict, and how that choice is locked.
 //
-// A policy is one file that implements Policy, and one line in registry.go.
+// A policy is one file that implements Policy, and one line in registry.go or a call of Register.
 package policies
 
 import (

@@ -1,8 +1,14 @@
 package policies
 
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
+
 // All returns every policy, in the order that `bufsim list` shows.
 func All() []Design {
-	return []Design{
+	return append([]Design{
 		clockSweepDesign,
 		arc80Design,
 		twoQ80Design,
@@ -14,7 +20,40 @@ func All() []Design {
 		sieveDesign,
 		s3FIFODesign,
 		optimalDesign,
+	}, registered...)
+}
+
+var registered []Design
+
+// Register adds a policy from another package. Call it before any scenario is read.
+// It panics if the design is incomplete or its name is taken, which is a mistake in the program.
+func Register(design Design) {
+	if _, taken := Find(design.Name); taken {
+		panic(fmt.Sprintf("there is already a policy named %q", design.Name))
 	}
+	if fault := design.fault(); fault != "" {
+		panic(fmt.Sprintf("policy %q %s", design.Name, fault))
+	}
+	design.Options = slices.Clone(design.Options)
+	registered = append(registered, design)
+}
+
+// Names stand in flags and in TOML keys, so they must need no quotes.
+var policyName, optionName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`), regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+
+func (d Design) fault() string {
+	switch {
+	case !policyName.MatchString(d.Name):
+		return "needs a name of lower-case letters, digits, dots, hyphens and underscores"
+	case d.New == nil:
+		return "needs a New function"
+	}
+	for _, o := range d.Options {
+		if inRange := o.Low <= o.Default && o.Default <= o.High; !inRange || !optionName.MatchString(o.Name) {
+			return fmt.Sprintf("has the option %q, which needs a name of lower-case letters, digits and underscores, and a default from Low to High", o.Name)
+		}
+	}
+	return ""
 }
 
 // Design describes a replacement policy.

@@ -11,7 +11,7 @@ type s3FIFO struct {
 	*Env
 	queues    *lists
 	ghosts    ghostQueue
-	hits      *counters
+	hits      *Counters
 	mainSize  int
 	promoteAt float64
 }
@@ -40,11 +40,11 @@ func newS3FIFO(e *Env) Policy {
 		Env: e, mainSize: e.Pool.Size() - e.share(s3Small), promoteAt: e.Option(s3Promote),
 		queues: newLists(e, "S3FIFOQueues", 2, e.Pool.Size()),
 		ghosts: newGhostQueue(e, e.share(s3Ghosts)),
-		hits:   newCounters(e, mostHits),
+		hits:   NewCounters(e, mostHits),
 	}
 }
 
-func (p *s3FIFO) Hit(b *Backend, id buffer.ID) { p.hits.raise(b, id) }
+func (p *s3FIFO) Hit(b *Backend, id buffer.ID) { p.hits.Raise(b, id) }
 
 func (p *s3FIFO) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 	p.Lock(b)
@@ -66,8 +66,8 @@ func (p *s3FIFO) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 func (p *s3FIFO) fromSmall(b *Backend) buffer.ID {
 	for range p.queues.length(smallQueue) {
 		switch id := p.queues.oldest(smallQueue); {
-		case float64(p.hits.get(b, id)) >= p.promoteAt:
-			p.hits.clear(b, id)
+		case float64(p.hits.Get(b, id)) >= p.promoteAt:
+			p.hits.Clear(b, id)
 			p.queues.move(b, id, mainQueue)
 		case p.Claim(b, id):
 			p.queues.setAside(b, id)
@@ -83,7 +83,7 @@ func (p *s3FIFO) fromMain(b *Backend) buffer.ID {
 	for pinned := 0; pinned < p.queues.length(mainQueue); {
 		id := p.queues.oldest(mainQueue)
 		switch {
-		case p.hits.lower(b, id):
+		case p.hits.Lower(b, id):
 			pinned = 0
 		case p.Claim(b, id):
 			p.queues.setAside(b, id)
@@ -97,7 +97,7 @@ func (p *s3FIFO) fromMain(b *Backend) buffer.ID {
 }
 
 func (p *s3FIFO) Loaded(b *Backend, id buffer.ID, old, page buffer.Tag) {
-	p.hits.clear(b, id)
+	p.hits.Clear(b, id)
 	p.Lock(b)
 	defer p.Unlock(b)
 	p.ghosts.admit(b, p.queues, smallQueue, mainQueue, id, old, page)

@@ -12,7 +12,7 @@ import (
 type sieve struct {
 	*Env
 	queue   *lists
-	visited *counters
+	visited *Counters
 	hand    buffer.ID // None stands for the oldest
 }
 
@@ -25,12 +25,12 @@ var sieveDesign = Design{
 }
 
 func newSieve(e *Env) Policy {
-	p := &sieve{e, newLists(e, "SieveQueue", 1, e.Pool.Size()), newCounters(e, 1), buffer.None}
+	p := &sieve{e, newLists(e, "SieveQueue", 1, e.Pool.Size()), NewCounters(e, 1), buffer.None}
 	sim.Keep(e.State, &p.hand)
 	return p
 }
 
-func (p *sieve) Hit(b *Backend, id buffer.ID) { p.visited.raise(b, id) }
+func (p *sieve) Hit(b *Backend, id buffer.ID) { p.visited.Raise(b, id) }
 
 func (p *sieve) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 	p.Lock(b)
@@ -42,7 +42,7 @@ func (p *sieve) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 		}
 		p.hand = p.queue.newer(id)
 		switch {
-		case p.visited.lower(b, id):
+		case p.visited.Lower(b, id):
 			pinned = 0
 		case p.Claim(b, id):
 			p.queue.move(b, id, byArrival) // now, so that a miss takes the lock only once
@@ -55,7 +55,7 @@ func (p *sieve) Victim(b *Backend, _ buffer.Tag) buffer.ID {
 }
 
 func (p *sieve) Loaded(b *Backend, id buffer.ID, _, _ buffer.Tag) {
-	p.visited.clear(b, id)
+	p.visited.Clear(b, id)
 	if b.Sync(); p.queue.of(id) == unlisted {
 		p.Lock(b)
 		p.queue.move(b, id, byArrival)

@@ -20,16 +20,16 @@ type key struct {
 
 	limits    string // the range as the tag spells it
 	low, high float64
-	choices   []string
+	choices   func() []string // nil if any word will do. Policies can be registered after the keys are made
 	unit      string
 	zeroWords []string // stand for the zero value; the first is the proper one
 	fallback  *string  // the default tag, in an entry of a list of tables
 
-	presets string    // the folder of bundled files that this key chooses from
-	entry   *keyTable // the keys of each entry, in a list of tables
-	partAt  []int     // the path to the struct that holds it, if a word such as "same" can stand for that whole struct
-	members []string  // the names that a table of options allows
-	member  string    // one of those, in the key of a single option
+	presets string          // the folder of bundled files that this key chooses from
+	entry   *keyTable       // the keys of each entry, in a list of tables
+	partAt  []int           // the path to the struct that holds it, if a word such as "same" can stand for that whole struct
+	members func() []string // the names that a table of options allows
+	member  string          // one of those, in the key of a single option
 }
 
 // keyTable holds the keys of one struct, with those of the structs within it.
@@ -110,17 +110,20 @@ func newKey(name string, typ reflect.Type, tag reflect.StructTag, index []int) *
 	k := &key{
 		name: name, typ: typ, index: index, presets: presetFolders[name],
 		help: tag.Get("help"), unit: tag.Get("unit"), limits: tag.Get("range"),
-		choices: words(tag.Get("choices")), zeroWords: words(tag.Get("or")),
-		low: -maxExact, high: maxExact,
+		zeroWords: words(tag.Get("or")),
+		low:       -maxExact, high: maxExact,
 	}
 	if text, tagged := tag.Lookup("default"); tagged {
 		k.fallback = &text
 	}
+	if choices := words(tag.Get("choices")); choices != nil {
+		k.choices = func() []string { return choices }
+	}
 	switch name {
 	case "postgres.policy":
-		k.choices = simulatedPolicies()
+		k.choices = simulatedPolicies
 	case policyOptionsKey:
-		k.members = optionNames()
+		k.members = optionNames
 	}
 	if typ.Kind() == reflect.Slice && isTable(typ.Elem()) {
 		k.entry = newKeyTable(name+".", typ.Elem())
@@ -169,7 +172,7 @@ func (t *keyTable) find(name string) *key {
 		return k
 	}
 	group, member := splitName(name)
-	if options := t.byName[group]; options != nil && slices.Contains(options.members, member) {
+	if options := t.byName[group]; options != nil && options.members != nil && slices.Contains(options.members(), member) {
 		return options.withMember(member)
 	}
 	return nil

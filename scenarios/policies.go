@@ -52,7 +52,7 @@ func optionProblems(p *settings.Postgres) (problems []settings.Problem) {
 		return nil
 	}
 	design, _ := policies.Find(p.Policy)
-	for _, name := range bundled.keys.find(policyOptionsKey).members {
+	for _, name := range optionNames() {
 		value, isSet := p.PolicyOptions[name]
 		own := slices.IndexFunc(design.Options, func(o policies.Option) bool { return o.Name == name })
 		if !isSet || own >= 0 && value >= design.Options[own].Low && value <= design.Options[own].High {

@@ -39,7 +39,10 @@ func (l *library) choices(k *key) []string {
 	if k.presets != "" {
 		return append([]string{}, l.names(k.presets)...)
 	}
-	return k.choices
+	if k.choices == nil {
+		return nil
+	}
+	return k.choices()
 }
 
 // defaults returns the settings that hold when nothing else gives a value.

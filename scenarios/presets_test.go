@@ -121,7 +121,7 @@ func resolveTestSetup(t *testing.T, text string) (testSetup, error) {
 		files[path] = &fstest.MapFile{Data: []byte(content)}
 	}
 	r := newReader(&library{keys: newKeyTable("", reflect.TypeFor[testSetup]()), files: files})
-	r.library.keys.find("options").members = []string{"ghost", "small"}
+	r.library.keys.find("options").members = func() []string { return []string{"ghost", "small"} }
 	user, _ := r.layer(r.library.keys, "", parseDocument("test.toml", text, &r.mistakes).children)
 	defaults, err := r.library.under(user)
 	if err == nil {

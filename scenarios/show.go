@@ -160,7 +160,7 @@ func (s *Scenario) otherKeys(text, table, prefix string) string {
 		}
 		fmt.Fprintf(&out, "\n# %s\n", k.help)
 		if k.choices != nil {
-			fmt.Fprintf(&out, "# Choices: %s.\n", strings.Join(k.choices, ", "))
+			fmt.Fprintf(&out, "# Choices: %s.\n", strings.Join(k.choices(), ", "))
 		}
 		fmt.Fprintf(&out, "%s%s\n", start, commentedValue(k, s.firstValue(k)))
 	}

@@ -146,7 +146,7 @@ func (k *key) expected() string {
 	case k.typ.Kind() == reflect.Map:
 		kind = "a table of names and numbers" + limits
 	case k.choices != nil:
-		kind = "one of " + strings.Join(k.choices, ", ")
+		kind = "one of " + strings.Join(k.choices(), ", ")
 	case k.presets != "":
 		kind = "the name of one of the bundled " + k.presets
 	case typ.Kind() == reflect.Bool:
