@@ -117,3 +117,19 @@ func TestWorkThatIsLeftForTheNextStepIsNotLost(t *testing.T) {
 		t.Errorf("got the times %v in %d steps, want %v in 4", times, m.Steps(), want)
 	}
 }
+
+func TestDelaysAddUpBeyondWhatOneStepHolds(t *testing.T) {
+	m := simtest.NewMachine(t, simtest.Spec(1, 1, 1))
+	var took sim.Time
+	simtest.Start(m, 0, func(task *cpu.Task) {
+		start := m.Now()
+		for range 5 {
+			task.Delay(100*ms, cpu.Computing)
+		}
+		task.Delay(sim.Second, cpu.Computing)
+		task.Settle()
+		took = m.Now() - start
+	})
+	simtest.Run(t, m, 10*sim.Second)
+	simtest.Near(t, "the time", took, 1500*ms, 0.001)
+}

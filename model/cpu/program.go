@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/bufsim/bufsim/sim"
+import (
+	"math"
+
+	"github.com/bufsim/bufsim/sim"
+)
 
 // A program runs ahead of simulated time. It queues steps, and pauses when it needs their outcome.
 
@@ -17,14 +21,29 @@ func (t *Task) Compute(work sim.Time) {
 	}
 }
 
-// Delay queues a Stall of less than a tenth of a second, such as a few cache misses.
+// Delay queues a Stall, such as a few cache misses.
 func (t *Task) Delay(time sim.Time, on Activity) {
 	if !t.Untimed {
-		t.delay = delay{t.delay.time + int32(time), on}
+		if time += sim.Time(t.delay.time); time > longestDelay {
+			time = t.queueLongDelay(time, on)
+		}
+		t.delay = delay{int32(time), on}
 	}
 	if t.tracer != nil {
 		t.tracer.Delay(on)
 	}
+}
+
+// longestDelay is what one step has room for.
+const longestDelay = math.MaxInt32
+
+// queueLongDelay queues steps for as much of a delay as does not fit into one, and returns the rest.
+func (t *Task) queueLongDelay(time sim.Time, on Activity) sim.Time {
+	for ; time > longestDelay; time -= longestDelay {
+		t.delay = delay{longestDelay, on}
+		t.Do(nothing, 0, 0)
+	}
+	return time
 }
 
 // Do queues a step. The program goes on at once, ahead of simulated time, and
