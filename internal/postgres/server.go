@@ -2,7 +2,6 @@
 package postgres
 
 import (
-	"cmp"
 
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
@@ -38,8 +37,6 @@ type Server struct {
 	transactions uint32
 }
 
-const defaultMaxConnections = 100
-
 // NewServer returns a server that has just started, with a session for each
 // client. The machine must have no tasks yet.
 func NewServer(machine *cpu.Machine, point settings.Point) *Server {
@@ -62,7 +59,7 @@ func NewServer(machine *cpu.Machine, point settings.Point) *Server {
 	s.locks = lockmgr.New(s.Shmem, oids)
 	s.Methods = &access.Methods{
 		Catalog: s.Catalog, Buffers: s.Buffers, Config: s.Config, Procs: s.procs, Locks: s.locks, Files: s.Storage,
-		MaxConnections: cmp.Or(s.Config.MaxConnections, max(defaultMaxConnections, backends)),
+		MaxConnections: point.ConnectionSlots(),
 	}
 	sim.Keep(&s.State, &s.transactions)
 

@@ -11,10 +11,15 @@
 //	unit     what a bare number means, where PostgreSQL allows one
 //	or       a word that stands for the zero value, such as "auto"
 //	preset   on a struct, the folder of bundled files that can fill it
+//	warm     on a key that changes only timing, the value that stands in for it during the untimed warm-up; "" is its zero
 //	default  in an entry of a list, which no bundled file reaches, the value if none is given
 package settings
 
-import "github.com/bufsim/bufsim/sim"
+import (
+	"cmp"
+
+	"github.com/bufsim/bufsim/sim"
+)
 
 // Setup is everything that a simulation reads, except the number of clients.
 type Setup struct {
@@ -32,16 +37,22 @@ type Point struct {
 	Impossible string `json:",omitempty"`
 }
 
+// ConnectionSlots returns max_connections, with auto worked out.
+func (p Point) ConnectionSlots() int {
+	const usual = 100
+	return cmp.Or(p.Postgres.MaxConnections, max(usual, p.Clients+p.Workload.IdleConnections))
+}
+
 // Run says how long and how often a point is measured.
 type Run struct {
 	Seed            int64    `key:"seed" range:"0..9007199254740991" help:"Seed of every random stream."`
 	Repeats         int      `key:"repeats" range:"1..100" help:"Independent runs of each point, started at evenly spaced phases of the clock pass."`
-	Precision       float64  `key:"precision" range:"0.0001..1" help:"Stop when the 95% interval reaches this share of the mean on either side."`
-	MinTransactions int64    `key:"min_transactions" range:"1..10000000000" help:"Measure at least this many transactions for each point, over all repeats."`
-	MaxSteps        int64    `key:"max_steps" range:"1000..10000000000000" help:"Give up on precision after this many simulation steps for a point; it then carries a warning."`
+	Precision       float64  `key:"precision" range:"0.0001..1" warm:"" help:"Stop when the 95% interval reaches this share of the mean on either side."`
+	MinTransactions int64    `key:"min_transactions" range:"1..10000000000" warm:"" help:"Measure at least this many transactions for each point, over all repeats."`
+	MaxSteps        int64    `key:"max_steps" range:"1000..10000000000000" warm:"" help:"Give up on precision after this many simulation steps for a point; it then carries a warning."`
 	Start           Start    `key:"start" choices:"steady|cold|prewarmed" help:"State when measuring starts: the steady state, just loaded with empty caches, or after pg_prewarm."`
 	PrewarmPasses   int      `key:"prewarm_passes" range:"1..10" help:"How often a prewarmed start reads every table and index."`
-	Duration        sim.Time `key:"duration" or:"auto" unit:"s" range:"1ms..6h" help:"Measure exactly this long from the start, as pgbench -T does."`
+	Duration        sim.Time `key:"duration" or:"auto" unit:"s" range:"1ms..6h" warm:"" help:"Measure exactly this long from the start, as pgbench -T does."`
 }
 
 // Start is the state in which measuring begins.

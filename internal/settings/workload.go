@@ -15,13 +15,13 @@ type Workload struct {
 	Protocol          Protocol     `key:"protocol" choices:"prepared|simple" help:"Query protocol, as pgbench -M."`
 	Keys              Distribution `key:"keys" help:"How keys are drawn: uniform, zipfian(s), gaussian(p) or exponential(p), as pgbench defines them, or TPC-C's nurand(a)."`
 	Scatter           bool         `key:"scatter" help:"Spread hot keys over the table, like pgbench's permute()."`
-	CPUPerTransaction sim.Time     `key:"cpu_per_transaction" or:"auto" range:"1us..100s" help:"Private work of backend and client for a mean transaction, on an otherwise idle machine; auto derives it from the statements and machine.speed."`
-	ClientThreads     int          `key:"client_threads" or:"auto" range:"1..10000" help:"Threads of pgbench, as -j; auto gives one to each client."`
+	CPUPerTransaction sim.Time     `key:"cpu_per_transaction" or:"auto" range:"1us..100s" warm:"" help:"Private work of backend and client for a mean transaction, on an otherwise idle machine; auto derives it from the statements and machine.speed."`
+	ClientThreads     int          `key:"client_threads" or:"auto" range:"1..10000" warm:"" help:"Threads of pgbench, as -j; auto gives one to each client."`
 
-	ThinkTime         sim.Time `key:"think_time" or:"none" range:"1us..2min" help:"Mean of the exponential time for which a terminal pauses after each transaction."`
-	TerminalsPerScale int      `key:"terminals_per_scale" or:"none" range:"1..1000" help:"Terminals for each unit of scale, which queue for the clients' connections; with none, each client is one terminal."`
-	Rate              float64  `key:"rate" or:"none" range:"1..100000000" help:"Transactions started in a second, at random times, as pgbench --rate."`
-	IdleConnections   int      `key:"idle_connections" range:"0..100000" help:"Further backends that do nothing, but take memory and lengthen every snapshot."`
+	ThinkTime         sim.Time `key:"think_time" or:"none" range:"1us..2min" warm:"" help:"Mean of the exponential time for which a terminal pauses after each transaction."`
+	TerminalsPerScale int      `key:"terminals_per_scale" or:"none" range:"1..1000" warm:"" help:"Terminals for each unit of scale, which queue for the clients' connections; with none, each client is one terminal."`
+	Rate              float64  `key:"rate" or:"none" range:"1..100000000" warm:"" help:"Transactions started in a second, at random times, as pgbench --rate."`
+	IdleConnections   int      `key:"idle_connections" range:"0..100000" warm:"" help:"Further backends that do nothing, but take memory and lengthen every snapshot."`
 	XidsConsumed      int64    `key:"xids_consumed" range:"0..2000000000" help:"Transaction ids used before the run, at least."`
 	Unit              Unit     `key:"unit" choices:"tps|NOTPM" help:"Throughput counts all transactions in a second, or those of the first kind in a minute."`
 
@@ -50,7 +50,7 @@ const (
 // Table is a heap and its indexes.
 type Table struct {
 	Name         string `key:"name" help:"Name used by statements and in results."`
-	OID          int64  `key:"oid" or:"auto" default:"auto" range:"1..4294967000" help:"Its OID, which decides the lock partitions; its indexes follow. auto is the one that a fresh database would give."`
+	OID          int64  `key:"oid" or:"auto" default:"auto" range:"1..4294967000" warm:"" help:"Its OID, which decides the lock partitions; its indexes follow. auto is the one that a fresh database would give."`
 	Rows         int64  `key:"rows" default:"0" range:"0..1000000000000" help:"Rows, whatever the scale."`
 	RowsPerScale int64  `key:"rows_per_scale" default:"0" range:"0..1000000000000" help:"Further rows for each unit of workload.scale."`
 	RowsPerPage  int    `key:"rows_per_page" default:"61" range:"1..291" help:"Rows on a heap page after loading."`

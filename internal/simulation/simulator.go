@@ -38,15 +38,20 @@ func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (
 	if p.Impossible != "" {
 		return results.Figures{}, errors.New(p.Impossible)
 	}
-	warm, err := s.warmStateFor(ctx, p)
+	warm, err := s.warmStateFor(ctx, warmPoint(p))
 	if err != nil {
 		return results.Figures{}, err
 	}
+	return warm.measure(ctx, p, o)
+}
+
+// measure runs the repeats of p from a warm state.
+func (state *warmState) measure(ctx context.Context, p settings.Point, o Observer) (results.Figures, error) {
 	total := newTally()
 	for repeat := 0; repeat < total.wantedRepeats(p.Run); repeat++ {
 		w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("repeat", repeat))
 		err := w.guard(func() {
-			warm.restore(w, repeat)
+			state.restore(w, repeat)
 			w.measure(total, repeat%p.Run.Repeats, o)
 			if o.Counted != nil {
 				o.Counted(w)

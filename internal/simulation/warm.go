@@ -29,33 +29,21 @@ const keptWarm = 600 * settings.MB
 
 func phases(p settings.Point) int { return min(p.Run.Repeats, 6) }
 
-// warmPoint returns p without what cannot matter to an untimed run of one
-// client, so that designs which differ only in their locks share a warm state.
+// warmPoint returns p without what cannot matter to an untimed run of one client, so that designs which
+// differ only in their locks share a warm state. Each such key says so in its warm tag; here are those that depend on others.
 func warmPoint(p settings.Point) settings.Point {
-	setup := *p.Setup
-	setup.Workload.CPUPerTransaction, setup.Workload.ClientThreads, setup.Workload.Protocol = 0, 0, settings.Prepared
-	setup.Workload.ThinkTime, setup.Workload.TerminalsPerScale, setup.Workload.Rate, setup.Workload.IdleConnections = 0, 0, 0, 0
-	setup.Workload.Tables = slices.Clone(setup.Workload.Tables)
-	for i := range setup.Workload.Tables {
-		setup.Workload.Tables[i].OID = 0
-	}
-	setup.Run = settings.Run{Seed: p.Run.Seed, Repeats: phases(p), Start: p.Run.Start, PrewarmPasses: p.Run.PrewarmPasses}
+	setup := p.WithStandIns()
+	setup.Run.Repeats = phases(p)
 	c := &setup.Postgres
-	c.Release, c.MaxConnections, c.ScanReads = "", 0, settings.PageByPage
-	if c.BufferMapping == settings.GlobalLock {
-		c.BulkReadRing = settings.NoRing // that design has none, and the one that stands in for it here would
+	if p.Postgres.BufferMapping == settings.GlobalLock {
+		c.BulkReadRing = settings.NoRing // that design has none, and the one that stands in for it would
 	}
-	c.Locks = settings.Locks{LWLockSize: 128}
-	c.Buffers = settings.Buffers{
-		BufferMapping: settings.Partitioned, NumBufferPartitions: 1, HashFreelists: 1, BufferPins: settings.SpinlockPins,
-		MissProtocol: settings.BothPartitions, IOWait: settings.IOLock, DescriptorSize: 64,
+	if c.BulkReadRing == settings.ReadAheadRing && p.Workload.Has(settings.Scan) {
+		c.MaxConnections = p.ConnectionSlots() // they bound that ring
 	}
-	c.ClockHand, c.SweepLocksHeader, c.BgWriter = settings.HandAtomic, true, settings.BgWriter{BgWriterScan: settings.NoScan}
 	if c.Freelist != settings.NoFreelist {
-		c.Freelist = settings.UnusedFreelist
+		c.Freelist = settings.UnusedFreelist // nothing feeds it during the warm-up
 	}
-	c.Snapshots, c.SnapshotReuse, c.NumLockPartitions, c.FastPathSlots = settings.ScanDense, false, 1, 0
-	c.TagHash, c.OIDsPerTable, c.FastPathFollowsMaxLocks, c.MaxLocksPerTransaction = settings.Lookup3, 1, false, 0
 	nodes := p.Machine.NUMANodes
 	c.NUMA = settings.NUMA{ClockSweepBatch: 1, ClockSweepPartitions: c.SweepPartitions(nodes), ClockSweepBalance: true}
 	if p.Postgres.SweepIsUneven(nodes) {
@@ -66,8 +54,8 @@ func warmPoint(p settings.Point) settings.Point {
 	return settings.Point{Setup: &setup, Clients: 1}
 }
 
+// warmStateFor takes what warmPoint returned.
 func (s *Simulator) warmStateFor(ctx context.Context, p settings.Point) (*warmState, error) {
-	p = warmPoint(p)
 	key := fmt.Sprintf("%v %v %v", p.Postgres, p.Workload, p.Run)
 	if m := &p.Machine; p.Postgres.SweepIsUneven(m.NUMANodes) {
 		key += fmt.Sprint(p.Clients, m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3)
