@@ -2,7 +2,6 @@
 package postgres
 
 import (
-
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"

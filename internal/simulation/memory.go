@@ -26,7 +26,7 @@ func stateSize(p settings.Point) settings.Bytes {
 func growth(p settings.Point) settings.Bytes {
 	const (
 		perPage    = 17 // its state, and its byte in the OS cache
-		perVersion = 12
+		perVersion = 18
 		perPlace   = 24 // in a map
 		// A slice or a map that grows is copied, and the old copies stay until Go collects them.
 		copies = 3

@@ -5,8 +5,8 @@ import "github.com/bufsim/bufsim/internal/postgres/procarray"
 // version is what a transaction did to a row on a page, until the page is pruned.
 type version struct {
 	xid     procarray.Xid
-	row     uint8 // the low bits of its number
-	kills   bool  // it left a tuple that pruning can remove
+	row     uint32 // the low bits of its number, which tell apart the few rows of one page
+	kills   bool   // it left a tuple that pruning can remove
 	hinted  bool
 	deletes bool
 }
@@ -31,7 +31,7 @@ func (v *versions) add(p *page, xid procarray.Xid, row int64, kills bool) {
 		v.enlarge(p)
 	}
 	p.versions++
-	v.of(p)[p.versions-1] = version{xid: xid, row: uint8(row), kills: kills}
+	v.of(p)[p.versions-1] = version{xid: xid, row: uint32(row), kills: kills}
 }
 
 // enlarge moves a page's versions to a chunk of twice the size.
@@ -53,7 +53,7 @@ func (v *versions) enlarge(p *page) {
 // addDelete is add for a delete. The model lets a row be deleted again, which only replaces its xid.
 func (v *versions) addDelete(p *page, xid procarray.Xid, row int64) {
 	for i, earlier := range v.of(p) {
-		if earlier.deletes && earlier.row == uint8(row) {
+		if earlier.deletes && earlier.row == uint32(row) {
 			v.of(p)[i].xid, v.of(p)[i].hinted = xid, false
 			return
 		}
@@ -65,7 +65,7 @@ func (v *versions) addDelete(p *page, xid procarray.Xid, row int64) {
 // lastUnhinted returns the index of the newest of some versions that has no hint bit and is of a row, or -1.
 func lastUnhinted(versions []version, row int64) int {
 	for i := len(versions) - 1; i >= 0; i-- {
-		if v := &versions[i]; (row == everyRow || v.row == uint8(row)) && !v.hinted {
+		if v := &versions[i]; (row == everyRow || v.row == uint32(row)) && !v.hinted {
 			return i
 		}
 	}

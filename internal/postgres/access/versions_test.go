@@ -20,7 +20,7 @@ func TestPagesKeepTheirOwnVersionsAsChunksAreReused(t *testing.T) {
 			want[i] = want[i][:p.versions]
 		} else {
 			store.add(p, xid, int64(xid), true)
-			want[i] = append(want[i], version{xid: xid, row: uint8(xid), kills: true})
+			want[i] = append(want[i], version{xid: xid, row: uint32(xid), kills: true})
 		}
 	}
 	chunks := 0
@@ -33,5 +33,17 @@ func TestPagesKeepTheirOwnVersionsAsChunksAreReused(t *testing.T) {
 	// Without reuse, the outgrown chunks would take almost as much as those in use.
 	if unused := len(store.all) - chunks; unused > chunks/2 {
 		t.Errorf("%d places are in pages' chunks, and %d are unused", chunks, unused)
+	}
+}
+
+func TestRowsOfOnePageAreToldApartHoweverFarTheirNumbersLie(t *testing.T) {
+	for _, apart := range []int64{256, 1 << 16} {
+		var all versions
+		var p page
+		all.addDelete(&p, 7, 3)
+		all.addDelete(&p, 8, 3+apart)
+		if own := all.of(&p); len(own) != 2 || lastUnhinted(own, 3) != 0 {
+			t.Errorf("rows %d apart left the versions %+v", apart, own)
+		}
 	}
 }
