@@ -86,7 +86,7 @@ func StateSize(setup *settings.Setup) (size settings.Bytes) {
 	// An index has up to a quarter as many pages as its heap.
 	perHeapPage, perIndex := 16, 4
 	if setup.Postgres.HOT {
-		perHeapPage += 16 // the version that awaits pruning, with room to grow
+		perHeapPage += 24 // the version that awaits pruning, with room to grow
 	}
 	for i := range w.Tables {
 		t := &w.Tables[i]
