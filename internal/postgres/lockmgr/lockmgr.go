@@ -107,6 +107,10 @@ func (m *Manager) UnlockRelation(t *cpu.Task, relation int, mode Mode) {
 	if i < 0 {
 		return
 	}
+	// The slot or entry passes to any other mode that the backend holds.
+	if other := slices.IndexFunc(b.held, func(h holding) bool { return h.relation == relation && h.secondMode }); other >= 0 && !b.held[i].secondMode {
+		b.held[i].secondMode, b.held[other].secondMode = true, false
+	}
 	m.change(t, b.held[i], leaving)
 	b.held = slices.Delete(b.held, i, i+1)
 }

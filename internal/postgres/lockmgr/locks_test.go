@@ -108,6 +108,16 @@ func TestEachBackendHasSixteenSlotsWhichAReleaseFrees(t *testing.T) {
 	}
 }
 
+func TestASlotStaysTakenWhileAnyModeIsHeld(t *testing.T) {
+	s := newServer(t, "postgres.release=17")
+	s.run(func(task *cpu.Task) {
+		s.locking(task, 0, 16)()
+		s.LockRelation(task, 0, lockmgr.RowExclusive)
+		s.UnlockRelation(task, 0, lockmgr.AccessShare)
+		s.wantVisits(task, "the 17th", 1, s.locking(task, 16, 17))
+	})
+}
+
 func TestALockThatIsHeldAlreadyIsGrantedLocally(t *testing.T) {
 	s := newServer(t, "postgres.release=9.1")
 	s.run(func(task *cpu.Task) {
