@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/bufsim/bufsim/internal/experiment"
-	"github.com/bufsim/bufsim/internal/pgserver"
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/tools/pgserver"
 )
 
 func TestScenarioFromARealServerHasItsHitRatio(t *testing.T) {

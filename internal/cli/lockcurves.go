@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/bufsim/bufsim/internal/lockcurves"
 	"github.com/bufsim/bufsim/internal/report"
+	"github.com/bufsim/bufsim/internal/tools/lockcurves"
 	"github.com/bufsim/bufsim/scenarios"
 	"github.com/bufsim/bufsim/sim"
 )

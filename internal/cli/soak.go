@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/bufsim/bufsim/internal/results"
-	"github.com/bufsim/bufsim/internal/soak"
+	"github.com/bufsim/bufsim/internal/tools/soak"
 	"github.com/bufsim/bufsim/scenarios"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/simulation"
-	"github.com/bufsim/bufsim/internal/soak"
+	"github.com/bufsim/bufsim/internal/tools/soak"
 	"github.com/bufsim/bufsim/scenarios"
 )
 

@@ -6,7 +6,7 @@ import (
 )
 
 func TestTheReleasesAreDrawnFromTheRecord(t *testing.T) {
-	p, rec := project{root: t.TempDir()}, must(project{root: "../.."}.readRecord())(t)
+	p, rec := project{root: t.TempDir()}, must(project{root: "../../.."}.readRecord())(t)
 	if err := p.drawReleases(t.Context(), must(allScenarios())(t), rec); err != nil {
 		t.Fatal(err)
 	}

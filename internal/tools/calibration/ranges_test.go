@@ -30,7 +30,7 @@ func TestTheFitFindsTheQuantilesOfKnownErrors(t *testing.T) {
 }
 
 func TestTheRangesAreThoseOfTheStoredErrors(t *testing.T) {
-	seen, err := project{root: "../.."}.readObservations()
+	seen, err := project{root: "../../.."}.readObservations()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bufsim/bufsim/internal/pgserver"
+	"github.com/bufsim/bufsim/internal/tools/pgserver"
 )
 
 // cpuTime returns the CPU time of this process, or of its children that have ended.

@@ -19,7 +19,7 @@ import (
 // scratch is a copy of the checkout's scenarios, in which a formula stands for the simulator.
 func scratch(t *testing.T, throughput func(settings.Point) float64) project {
 	root := t.TempDir()
-	if err := os.CopyFS(filepath.Join(root, "scenarios"), os.DirFS("../../scenarios")); err != nil {
+	if err := os.CopyFS(filepath.Join(root, "scenarios"), os.DirFS("../../../scenarios")); err != nil {
 		t.Fatal(err)
 	}
 	measure := func(_ context.Context, p settings.Point) (results.Figures, error) {
@@ -56,7 +56,7 @@ calibration = true`
 }
 
 func TestAMachineTakesOnlyTheConstantsThatItInherits(t *testing.T) {
-	s := spaceOf(t, project{root: "../.."})
+	s := spaceOf(t, project{root: "../../.."})
 	machine, err := machineWith("skylake-48", nil)
 	if err != nil {
 		t.Fatal(err)
@@ -90,7 +90,7 @@ func TestAMachineThatIsLeftOutHasNoSay(t *testing.T) {
 }
 
 func TestNoPatchOfAMailIsInTheCalibration(t *testing.T) {
-	curves, err := project{root: "../..", only: regexp.MustCompile("")}.curves(inCalibration)
+	curves, err := project{root: "../../..", only: regexp.MustCompile("")}.curves(inCalibration)
 	if err != nil || len(curves) == 0 {
 		t.Fatal(len(curves), err)
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	command = "go run ./internal/accuracy"
+	command = "go run ./internal/tools/accuracy"
 	usage   = "usage: " + command + ` TASK
 
   figures [SCENARIO...]        redo docs/figures, the scorecards, the plots and tables of docs/examples

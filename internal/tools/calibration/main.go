@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	command = "go run ./internal/calibration"
+	command = "go run ./internal/tools/calibration"
 	usage   = "usage: " + command + ` [FLAGS] TASK
 
   fit          fit the constants of constants.toml, write them to the presets, and fit the scenarios' own values again;

@@ -12,7 +12,7 @@ func TestEachOmissionAppliesToACurve(t *testing.T) {
 	if err != nil || len(omissions) == 0 {
 		t.Fatal(len(omissions), err)
 	}
-	curves, err := project{root: "../..", only: regexp.MustCompile("")}.curves(inCalibration)
+	curves, err := project{root: "../../..", only: regexp.MustCompile("")}.curves(inCalibration)
 	if err != nil {
 		t.Fatal(err)
 	}

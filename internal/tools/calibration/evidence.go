@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bufsim/bufsim/internal/lockcurves"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/tools/lockcurves"
 	"github.com/bufsim/bufsim/scenarios"
 )
 

@@ -106,7 +106,7 @@ func BenchmarkTenTimesThePool(b *testing.B) {
 // BenchmarkCommands times the program as users run it.
 func BenchmarkCommands(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "bufsim")
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../cmd/bufsim").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../../cmd/bufsim").CombinedOutput(); err != nil {
 		b.Fatal(err, string(output))
 	}
 	seconds := func(b *testing.B, args ...string) float64 {

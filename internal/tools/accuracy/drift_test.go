@@ -14,7 +14,7 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-var checkout = project{"../..", experiment.NewModel(), io.Discard, io.Discard}
+var checkout = project{"../../..", experiment.NewModel(), io.Discard, io.Discard}
 
 // must returns a call's value, and fails the test with its error.
 func must[T any](value T, err error) func(*testing.T) T {

@@ -13,7 +13,7 @@ import (
 )
 
 // observationsFile keeps the left-out errors, so that the ranges can be fitted and checked without simulating.
-const observationsFile = "internal/calibration/left-out.csv"
+const observationsFile = "internal/tools/calibration/left-out.csv"
 
 // observation is a published figure against its prediction.
 type observation struct {

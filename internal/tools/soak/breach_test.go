@@ -79,7 +79,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 func brokenSources(t *testing.T) map[string]string {
 	sources := map[string]string{}
 	for _, b := range breaches {
-		path := must(filepath.Abs(filepath.Join("../..", b.file)))(t)
+		path := must(filepath.Abs(filepath.Join("../../..", b.file)))(t)
 		if sources[path] == "" {
 			sources[path] = string(must(os.ReadFile(path))(t))
 		}
@@ -104,7 +104,7 @@ func buildBroken(t *testing.T) (program string) {
 	}
 	overlay := write("overlay.json", must(json.Marshal(map[string]any{"Replace": replace}))(t))
 	program = filepath.Join(scratch, "bufsim")
-	if out, err := exec.Command("go", "build", "-overlay", overlay, "-o", program, "../../cmd/bufsim").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-overlay", overlay, "-o", program, "../../../cmd/bufsim").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	return program
