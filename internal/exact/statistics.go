@@ -51,6 +51,17 @@ func StudentT95(degrees int) float64 {
 // their means and the batches of equal length that each falls into. It comes from all the batches,
 // but the more the runs differ beyond what those explain, the more only the runs count as independent.
 func HalfIntervalOfBatches(means []float64, batches [][]float64) float64 {
+	return halfInterval(means, batches, 1)
+}
+
+// HalfIntervalOfGaps is HalfIntervalOfBatches for the differences between paired runs. Pairing
+// cancels most of what sets whole runs apart, so a moderate spread between them is taken for chance.
+func HalfIntervalOfGaps(means []float64, batches [][]float64) float64 {
+	const byChance = 3 // about the 7% point of the F distribution for three runs of eight batches
+	return halfInterval(means, batches, byChance)
+}
+
+func halfInterval(means []float64, batches [][]float64, explained float64) float64 {
 	if len(batches) != len(means) || slices.ContainsFunc(batches, func(run []float64) bool { return len(run) < 2 }) {
 		return HalfInterval95(means)
 	}
@@ -60,14 +71,15 @@ func HalfIntervalOfBatches(means []float64, batches [][]float64) float64 {
 		within += Variance(run) / float64(len(run)*len(means))
 		degrees += len(run) - 1
 	}
-	excess := max(Variance(means)-within, 0) // what the runs differ by beyond that
-	if excess > 0 {
+	beyond := max(Variance(means)-within, 0)
+	sum := within + beyond
+	if excess := Variance(means) - float64(explained*within); excess > 0 {
 		// Satterthwaite's degrees of freedom for a sum of two variances, kept to those of the batches.
-		sum := within + excess
-		effective := float64(sum*sum) / (float64(within*within)/float64(degrees) + float64(excess*excess)/float64(len(means)-1))
+		rest := sum - excess
+		effective := float64(sum*sum) / (float64(rest*rest)/float64(degrees) + float64(excess*excess)/float64(len(means)-1))
 		degrees = max(int(math.Round(min(effective, float64(degrees)))), 1)
 	}
-	return float64(StudentT95(degrees) * math.Sqrt((within+excess)/float64(len(means))))
+	return float64(StudentT95(degrees) * math.Sqrt(sum/float64(len(means))))
 }
 
 // Round returns v to so many significant digits.

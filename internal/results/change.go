@@ -91,11 +91,18 @@ func halfIntervalOfGap(base, f *Figures, ratio float64) float64 {
 		n := min(len(f.Batches[i]), len(base.Batches[i]))
 		batches = append(batches, gaps(regroup(base.Batches[i], n), regroup(f.Batches[i], n), ratio))
 	}
-	paired := exact.HalfIntervalOfBatches(gaps(base.Repeats, f.Repeats, ratio), batches)
-	if (!base.Converged || !f.Converged) && (!hasBatches || !slices.Equal(base.Repeats, f.Repeats)) {
-		return max(paired, unpaired) // what kept a point from settling may not show in its batches
+	paired := exact.HalfIntervalOfGaps(gaps(base.Repeats, f.Repeats, ratio), batches)
+	if base.isCoarse() || f.isCoarse() {
+		return max(paired, unpaired)
 	}
 	return paired
+}
+
+// isCoarse reports whether a point that did not settle has a wider interval than its repeats
+// and batches show, as when it finished few transactions or missed a rare kind. Pairing cannot cancel that.
+func (f *Figures) isCoarse() bool {
+	const rounding = 1.01
+	return !f.Converged && f.HalfInterval() > rounding*exact.HalfIntervalOfBatches(f.Repeats, f.Batches)
 }
 
 func gaps(base, other []float64, ratio float64) []float64 {

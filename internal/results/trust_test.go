@@ -41,7 +41,7 @@ func TestPairedBatchesResolveFourPercentAndHoldIt(t *testing.T) {
 			resolvedByRepeats++
 		}
 	}
-	if resolved < 900 || held < 940 || held > 990 || resolvedByRepeats > 800 {
+	if resolved < 950 || held < 940 || held > 990 || resolvedByRepeats > 800 {
 		t.Errorf("of %d trials %d were resolved and %d held the truth; the repeats alone resolved %d", trials, resolved, held, resolvedByRepeats)
 	}
 }
