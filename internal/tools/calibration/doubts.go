@@ -47,7 +47,7 @@ func (p project) writeEnsemble(ctx context.Context, s *space, all []*evidence, b
 		return err
 	}
 	for _, e := range all {
-		if err := e.try(ctx, s, candidates); err != nil {
+		if err := e.try(ctx, s, append(candidates, s.extremes(best)...)); err != nil {
 			return err
 		}
 	}
@@ -85,6 +85,21 @@ func rivals(all []*evidence, best []float64, count int) (sets [][]float64, err e
 		sets = append(sets, places)
 	}
 	return sets, nil
+}
+
+// extremes returns the best set with the costs of cache lines at the ends of their ranges: all low, all high, and
+// two mixtures. Curves with few clients fit those as well, the planes do not reach so far, and they can decide a change.
+func (s *space) extremes(best []float64) (sets [][]float64) {
+	for _, ends := range [][2]float64{{0, 1}, {1, 0}, {1, 1}, {0, 0}} {
+		places := slices.Clone(best)
+		for i, c := range s.constants {
+			if n := slices.Index(lineKeys, c.key); n >= 0 {
+				places[i] = ends[n%2]
+			}
+		}
+		sets = append(sets, places)
+	}
+	return sets
 }
 
 // nearlyAsGood returns the samples whose loss on some evidence is near the least. The
