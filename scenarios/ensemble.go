@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -16,10 +17,12 @@ import (
 //go:embed ensemble.csv
 var ensembleText string
 
+var ensembleRows = sync.OnceValues(func() ([][]string, error) { return csv.NewReader(strings.NewReader(ensembleText)).ReadAll() })
+
 // Alternatives returns what a member of the ensemble, counted from 0, has in place of p's fitted
 // constants and automatic OIDs. What the scenario sets stays. It is for bufsim run --ensemble.
 func (p Point) Alternatives(member int) ([]settings.Alternative, error) {
-	rows, err := csv.NewReader(strings.NewReader(ensembleText)).ReadAll()
+	rows, err := ensembleRows()
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/settings"
 )
 
@@ -83,6 +84,5 @@ func Spell(key string, value float64) string {
 }
 
 func fourFigures(x float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 3, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(exact.Round(x, 4), 'f', -1, 64)
 }

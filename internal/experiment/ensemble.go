@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -48,8 +47,8 @@ func (r Runner) Judge(ctx context.Context, s *scenarios.Scenario, found *results
 	}
 	comparisons = slices.DeleteFunc(slices.Clone(comparisons), func(c Comparison) bool { return points[c.Other] == nil || points[c.Other].Failed() })
 	e := &ensemble{model: r.Model, scenario: s, measured: map[string]func() (*results.Figures, error){}}
-	for _, i := range slices.Sorted(maps.Keys(points)) {
-		if p := points[i]; !p.Failed() {
+	for i, p := range points {
+		if !p.Failed() {
 			e.measured[trialKey(i, nil)] = func() (*results.Figures, error) { return p.Figures, nil }
 		}
 	}

@@ -54,12 +54,13 @@ func (v *View) HTML() ([]byte, error) {
 	}
 	p := page{
 		Title: Printable(v.title()), Description: v.Description, Setup: Printable(setupLine(v.Results)), Scenario: scenario.String(),
-		Warnings: v.Warnings(), Charts: v.pageCharts(), Notes: v.notes(),
+		Charts: v.pageCharts(), Notes: v.notes(),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 	}
-	for _, group := range slices.Backward(FailureGroups(v.Results)) {
-		p.Warnings = slices.Insert(p.Warnings, 0, group.Where+" failed: "+group.First.Error)
+	for _, group := range FailureGroups(v.Results) {
+		p.Warnings = append(p.Warnings, group.Where+" failed: "+group.First.Error)
 	}
+	p.Warnings = append(p.Warnings, v.Warnings()...)
 	for i, table := range v.tables() {
 		p.Tables = append(p.Tables, pageTable{v.panels[i].title, table})
 	}

@@ -39,12 +39,12 @@ type Decider struct {
 	InNoise bool `json:"in_noise,omitempty"`
 }
 
-// A change of less than slight is level, however well it is resolved, and one of more than clear matters.
-const slight, clear = 0.01, 0.05
+// A change of less than slight is level, however well it is resolved, and one of more than notable matters.
+const slight, notable = 0.01, 0.05
 
 func (c Change) size() float64 { return exact.Log(max(c.Ratio, math.SmallestNonzeroFloat64)) }
 
-func (c Change) isClear() bool { return c.Resolved() && math.Abs(c.size()) > clear }
+func (c Change) isClear() bool { return c.Resolved() && math.Abs(c.size()) > notable }
 
 // hardlyAny is the part of a clear change below which another counts as none.
 const hardlyAny = 0.25
@@ -67,7 +67,7 @@ func Judge(changes []Change) Verdict {
 	}
 	mean := exact.Mean(sizes)
 	agrees := func(c Change) bool { return c.Resolved() && (c.Ratio > 1) == (mean > 0) }
-	dissents := func(c Change) bool { return math.Abs(mean) > clear && !agrees(c) && c.size()/mean < hardlyAny }
+	dissents := func(c Change) bool { return math.Abs(mean) > notable && !agrees(c) && c.size()/mean < hardlyAny }
 	unanimous := !slices.ContainsFunc(changes, func(c Change) bool { return !agrees(c) })
 	likely := math.Abs(mean) > exact.HalfInterval95(sizes) && slices.ContainsFunc(changes, agrees) && !slices.ContainsFunc(changes, dissents)
 	switch found := math.Abs(mean) > slight && (unanimous || likely); {
@@ -76,7 +76,7 @@ func Judge(changes []Change) Verdict {
 	case found:
 		return Loss
 	// The machines share their keys, so their own noise does not show in their spread.
-	case math.Abs(mean)+max(exact.HalfInterval95(sizes), exact.Mean(noises)) <= clear:
+	case math.Abs(mean)+max(exact.HalfInterval95(sizes), exact.Mean(noises)) <= notable:
 		return Level
 	}
 	return Fragile

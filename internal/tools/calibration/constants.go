@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -32,8 +33,7 @@ func (c constant) fullKey() string { return "machine." + c.key }
 
 // spell writes the value at a place, to three figures.
 func (c constant) spell(place float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(c.low*math.Pow(c.high/c.low, place), 'e', 2, 64), 64)
-	return scenarios.Spell(c.fullKey(), rounded)
+	return scenarios.Spell(c.fullKey(), exact.Round(c.low*math.Pow(c.high/c.low, place), 3))
 }
 
 // placeOf returns where a value lies, or the nearer end if it is outside the range.
