@@ -1,7 +1,6 @@
 package policies
 
 import (
-	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cpu"
 )
@@ -12,8 +11,9 @@ import (
 type clockSweep struct{ *Env }
 
 var clockSweepDesign = Design{
-	Name:    settings.ClockSweep,
+	Name:    "clock-sweep",
 	Summary: "PostgreSQL's since 8.1: a clock with usage counts",
+	Traits:  Traits{SweepsUsageCounts: true, Stateless: true, SettlesInOneTurn: true},
 	New:     func(e *Env) Policy { return &clockSweep{e} },
 }
 
@@ -51,8 +51,8 @@ func (p *clockSweep) sweep(b *Backend) buffer.ID {
 }
 
 // age lowers the usage count of a buffer that the hand passes, if it may.
-func (p *clockSweep) age(h *buffer.Header) bool {
-	if h.Usage == 0 || h.Pins > 0 && p.Config.SweepSkipsPinned {
+func (e *Env) age(h *buffer.Header) bool {
+	if h.Usage == 0 || h.Pins > 0 && e.Config.SweepSkipsPinned {
 		return false
 	}
 	h.Usage--
@@ -60,15 +60,15 @@ func (p *clockSweep) age(h *buffer.Header) bool {
 }
 
 // inspect returns a header that the caller may change until it calls leave.
-func (p *clockSweep) inspect(t *cpu.Task, id buffer.ID) *buffer.Header {
-	if p.Config.SweepLocksHeader {
-		return p.Pool.Lock(t, id)
+func (e *Env) inspect(t *cpu.Task, id buffer.ID) *buffer.Header {
+	if e.Config.SweepLocksHeader {
+		return e.Pool.Lock(t, id)
 	}
-	return p.Pool.Swap(t, id)
+	return e.Pool.Swap(t, id)
 }
 
-func (p *clockSweep) leave(t *cpu.Task, id buffer.ID) {
-	if p.Config.SweepLocksHeader {
-		p.Pool.Unlock(t, id)
+func (e *Env) leave(t *cpu.Task, id buffer.ID) {
+	if e.Config.SweepLocksHeader {
+		e.Pool.Unlock(t, id)
 	}
 }

@@ -17,6 +17,7 @@ type Counters struct {
 // NewCounters returns counts that start at 0 and stop at a limit.
 func NewCounters(e *Env, limit uint8) *Counters {
 	c := &Counters{lines: e.Pool.Lines, counts: PerBuffer[uint8](e)}
+	e.checker().Share("the counts of hits", &c.counts)
 	c.increase = func(t *cpu.Task, id, _ int) {
 		// A hot page's count is at its limit, so its hits write nothing.
 		if (t.Repeating || c.counts[id] < limit) && c.lines.Access(t, id, cache.Atomic) {

@@ -10,6 +10,7 @@ type fifo struct{ *Env }
 var fifoDesign = Design{
 	Name:    "fifo",
 	Summary: "First in, first out; hits change nothing",
+	Traits:  Traits{Stateless: true},
 	New:     func(e *Env) Policy { return &fifo{e} },
 }
 

@@ -14,18 +14,24 @@ type freelist struct {
 
 const notOnFreelist buffer.ID = -2
 
-// init lists every buffer. A clock sweep needs no such list, as it takes empty buffers by itself.
-func (f *freelist) init(e *Env) {
-	f.next = PerBuffer[buffer.ID](e)
+// hasFreelist is true even in a release without one, unless the policy finds empty buffers by itself.
+func (e *Env) hasFreelist() bool {
+	return e.Config.Freelist != settings.NoFreelist || !e.Config.Traits().SweepsUsageCounts
+}
+
+// newFreelist lists every buffer.
+func newFreelist(e *Env) *freelist {
+	f := &freelist{next: PerBuffer[buffer.ID](e)}
 	for id := range f.next {
 		f.next[id] = notOnFreelist
 	}
-	if e.Config.Freelist != settings.NoFreelist || e.Config.Policy != settings.ClockSweep {
+	if e.hasFreelist() {
 		for id := range f.next {
 			f.pushBack(buffer.ID(id))
 		}
 	}
 	sim.Keep(e.State, &f.ends)
+	return f
 }
 
 func (f *freelist) pop() buffer.ID {

@@ -14,12 +14,11 @@ import (
 type control struct {
 	line     *cache.Array
 	spinlock *lock.Spinlocks
-	// guard is what protects them. It is empty under BufMgrLock.
-	guard settings.ClockHand
-	// holder has the spinlock from StrategyGetBuffer's first hold, and makes its first tick in it.
-	holder *cpu.Task
+	guard    handGuard
 	// hands has one for each partition of the sweep.
 	hands []hand
+	// moved has their progress, which is all that changes here.
+	moved []progress
 	// batch is how many ticks a backend claims at once.
 	batch int64
 }
@@ -36,7 +35,11 @@ const (
 type hand struct {
 	first, size int64
 	line        int
-	// ticks is how far it has moved since the start.
+	partition   int
+}
+
+type progress struct {
+	// ticks is how far a hand has moved since the start.
 	ticks int64
 	// allocations is numBufferAllocs, which the background writer takes.
 	allocations int64
@@ -54,33 +57,31 @@ const tickWork = 4 * sim.Nanosecond
 func (c *control) init(e *Env) {
 	config, size := e.Config, int64(e.Pool.Size())
 	c.hands = make([]hand, min(int64(config.SweepPartitions(e.Locks.Machine.Spec.NUMANodes)), size))
+	c.moved = make([]progress, len(c.hands))
 	lines, count := firstPartitionLine, int64(len(c.hands))
 	for i := range count {
 		h := &c.hands[i]
-		h.first = i * size / count
+		h.partition, h.first = int(i), i*size/count
 		h.size = (i+1)*size/count - h.first
 		if count > 1 {
 			h.line = lines
 			lines++
 		}
-		sim.Keep(e.State, &h.ticks)
+		sim.Keep(e.State, &c.moved[i].ticks)
 	}
 	c.line = e.Locks.Memory.NewArray("BufferStrategy", lines, lineStride)
 	c.spinlock = e.Locks.NewSpinlocks("BufferStrategy", lines, c.line)
-	c.guard, c.batch = settings.HandAtomic, 1
-	if config.Policy == settings.ClockSweep {
-		c.guard, c.batch = config.ClockHand, min(int64(max(config.ClockSweepBatch, 1)), size/count)
+	c.guard, c.batch = newHandGuard(e), 1
+	if config.Traits().SweepsUsageCounts {
+		c.batch = min(int64(max(config.ClockSweepBatch, 1)), size/count)
 	}
-	if e.StrategyLock == nil {
-		c.guard = ""
-	}
+	e.checker().Share("the clock hand", &c.moved)
 }
 
 // Tick is ClockSweepTick: it moves the clock hand, and returns the buffer that was under it.
 func (e *Env) Tick(b *Backend) buffer.ID {
-	if b.Compute(tickWork); b.Untimed {
-		e.countLook(b)
-	}
+	b.Compute(tickWork)
+	e.countLook(b)
 	mine := &b.claim
 	if mine.left == 0 {
 		*mine = e.control.advance(b.Task, &e.control.hands[b.partition])
@@ -93,22 +94,10 @@ func (e *Env) Tick(b *Backend) buffer.ID {
 
 // advance moves a hand by one batch.
 func (c *control) advance(t *cpu.Task, h *hand) claim {
-	switch {
-	case c.guard == settings.HandAtomic:
-		c.line.Touch(t, h.line, cache.Atomic)
-	case c.guard == settings.HandSpinlock && c.holder != t:
-		c.spinlock.Acquire(t, h.line)
-	}
-	if c.guard == settings.HandSpinlock && t.Machine.Spec.Has(settings.GuardedFields) {
-		t.Compute(tickWork)
-		c.line.Touch(t, h.line, cache.Load) // nextVictimBuffer, whose line a spinner may have taken by now
-	}
+	c.guard.beginTick(t, h)
 	t.Sync()
-	claimed := claim{h, h.ticks, c.batch}
-	h.ticks += c.batch
-	if c.guard == settings.HandSpinlock {
-		c.holder = nil
-		c.spinlock.Release(t, h.line)
-	}
+	claimed := claim{h, c.moved[h.partition].ticks, c.batch}
+	c.moved[h.partition].ticks += c.batch
+	c.guard.endTick(t, h)
 	return claimed
 }

@@ -61,14 +61,9 @@ func (l *lists) length(of list) int           { return l.ends[of].length }
 func (l *lists) oldest(of list) buffer.ID     { return l.ends[of].oldest }
 func (l *lists) newer(id buffer.ID) buffer.ID { return l.links[id].newer }
 
-// move makes an item the newest of a list, or takes it off its list. It costs
-// the line of the lists' ends and one miss, as the stores to neighbours overlap.
+// move makes an item the newest of a list, or takes it off its list.
 func (l *lists) move(b *Backend, id buffer.ID, to list) {
-	if !b.Untimed {
-		b.Compute(moveWork)
-		b.Delay(l.memory.Latency(b.Task, int(id)), l.stall)
-		l.control.Touch(b.Task, 0, cache.Store)
-	}
+	l.chargeMove(b, id)
 	l.relink(id, to)
 }
 
@@ -113,12 +108,4 @@ func (l *lists) claimOldest(e *Env, b *Backend, order ...list) buffer.ID {
 		}
 	}
 	return AllPinned()
-}
-
-// setAside takes a victim out of the way of other backends' searches. Its cost
-// is part of the move that Loaded makes, and untimed there is nobody in between.
-func (l *lists) setAside(b *Backend, id buffer.ID) {
-	if !b.Untimed {
-		l.relink(id, l.of(id))
-	}
 }

@@ -52,55 +52,33 @@ type Env struct {
 	lists   []*lists // for Strategy.Check
 }
 
-// Lock returns once b holds the lock on the policy's state.
+// Lock returns once b holds the lock on the policy's state. Until Unlock, b may touch that state without a Sync.
 func (e *Env) Lock(b *Backend) {
-	if !b.Untimed { // apart from the rest, so that Go inlines it
-		e.lock(b)
-	}
-}
-
-func (e *Env) lock(b *Backend) {
 	if e.StrategyLock != nil {
 		e.StrategyLock.Acquire(b.Task, 0, lock.Exclusive)
+	} else {
+		b.Sync()
 	}
-	b.Sync()
+	b.Checked.Asks(e)
 }
 
 // Unlock undoes Lock.
 func (e *Env) Unlock(b *Backend) {
-	if e.StrategyLock != nil {
+	if b.Checked.LetsGo(e); e.StrategyLock != nil {
 		e.StrategyLock.Release(b.Task, 0)
 	}
 }
 
 // Claim pins a buffer as a victim, unless someone has it pinned.
 func (e *Env) Claim(b *Backend, id buffer.ID) bool {
-	h := &e.Pool.Headers()[id]
-	if b.Untimed {
-		e.countLook(b)
-	} else {
-		e.Pool.Lock(b.Task, id)
-		defer e.Pool.Unlock(b.Task, id)
-	}
+	e.countLook(b)
+	h := e.Pool.Lock(b.Task, id)
 	free := h.Pins == 0
 	if free {
 		h.Pins++
 	}
+	e.Pool.Unlock(b.Task, id)
 	return free
-}
-
-// mostLaps is far more than the greatest usage count.
-const mostLaps = 1000
-
-// countLook ends an untimed search that would go on for ever. It takes no steps, so the watchdog cannot see it.
-func (e *Env) countLook(b *Backend) {
-	if b.looks++; b.looks > mostLaps*e.Pool.Size() {
-		e.failEndlessSearch()
-	}
-}
-
-func (e *Env) failEndlessSearch() {
-	sim.Fail("livelock: policy %s has gone round the pool %d times without finding a victim", e.Config.Policy, mostLaps)
 }
 
 // PerBuffer returns a policy's own value for each buffer, which outlasts warm-up.

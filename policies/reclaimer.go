@@ -7,11 +7,7 @@ import "github.com/bufsim/bufsim/model/cpu"
 
 func (s *Strategy) highWater() int { return min(max(s.env.Pool.Size()/200, 5), 2000) }
 
-func (s *Strategy) checkLowWater(t *cpu.Task) {
-	if s.WakeReclaimer != nil && s.free.length < s.highWater()/5 {
-		s.WakeReclaimer(t)
-	}
-}
+func (s *Strategy) lowWater() int { return s.highWater() / 5 }
 
 // Reclaim runs the clock, and lists the reusable buffers, until the freelist
 // is full. It stops early after a while, and reports whether it filled the list.
@@ -22,10 +18,10 @@ func (s *Strategy) Reclaim(t *cpu.Task) bool {
 			return true
 		}
 		id := s.env.Tick(b)
-		h := s.sweep.inspect(t, id)
+		h := s.env.inspect(t, id)
 		reusable := h.Reusable()
-		s.sweep.age(h)
-		s.sweep.leave(t, id)
+		s.env.age(h)
+		s.env.leave(t, id)
 		if reusable {
 			s.OfferBuffer(t, id)
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"github.com/bufsim/bufsim/internal/settings"
 )
 
 // All returns every policy, in the order that `bufsim list` shows.
@@ -25,6 +27,12 @@ func All() []Design {
 
 var registered []Design
 
+func init() {
+	for _, design := range All() {
+		settings.DeclarePolicy(design.Name, design.Traits)
+	}
+}
+
 // Register adds a policy from another package. Call it before any scenario is read.
 // It panics if the design is incomplete or its name is taken, which is a mistake in the program.
 func Register(design Design) {
@@ -36,6 +44,7 @@ func Register(design Design) {
 	}
 	design.Options = slices.Clone(design.Options)
 	registered = append(registered, design)
+	settings.DeclarePolicy(design.Name, design.Traits)
 }
 
 // Names stand in flags and in TOML keys, so they must need no quotes.
@@ -63,8 +72,13 @@ type Design struct {
 	Options []Option
 	// ReplayOnly marks a policy that reads Backend.NextUse, which no server can know.
 	ReplayOnly bool
-	New        func(*Env) Policy
+	Traits     Traits
+	// New returns a pointer to a struct, so that the soak can watch its fields.
+	New func(*Env) Policy
 }
+
+// Traits is what the rest of bufsim must know of a policy. The zero value is safe for any; docs/policies.md describes the fields.
+type Traits = settings.PolicyTraits
 
 // Option is a policy's own setting, a member of postgres.policy_options.
 type Option struct {

@@ -105,7 +105,7 @@ func (c *checker) design(p *Postgres) {
 	c.powerOfTwo("postgres.hash_freelists", p.HashFreelists)
 	c.powerOfTwo("postgres.num_lock_partitions", p.NumLockPartitions)
 
-	clock, global := p.Policy == ClockSweep, p.BufferMapping == GlobalLock
+	clock, global := p.Traits().SweepsUsageCounts, p.BufferMapping == GlobalLock
 	fed := p.Freelist == BgWriterFreelist || p.Freelist == ReclaimerFreelist
 	c.refuse(fed && !clock, `a freelist is fed from the clock hand, so it needs postgres.policy = "clock-sweep"`,
 		"postgres.freelist", "postgres.policy")
@@ -125,7 +125,7 @@ func (c *checker) design(p *Postgres) {
 func (c *checker) idleSwitches(p *Postgres) {
 	c.idle(p.BufferMapping == GlobalLock, "where one lock covers the whole pool",
 		"postgres.num_buffer_partitions", "postgres.buffer_pins", "postgres.miss_protocol", "postgres.clock_hand", "postgres.bulk_read_ring")
-	c.idle(p.Policy != ClockSweep, "with a policy that has no clock hand",
+	c.idle(!p.Traits().SweepsUsageCounts, "with a policy that has no clock hand",
 		"postgres.clock_hand", "postgres.bm_max_usage_count", "postgres.usage_at_unpin", "postgres.sweep_skips_pinned", "postgres.sweep_locks_header")
 	c.idle(p.BufferPins == SpinlockPins, "with spinlock pins", "postgres.header_lock_tests")
 	c.idle(p.LWLocks == GuardedLWLocks, "with spinlock-guarded LWLocks", "postgres.lwlock_dequeue_scans", "postgres.lwlock_stale_waiters_flag")
@@ -159,7 +159,7 @@ func (c *checker) writes(p Point) {
 func (c *checker) numa(p *Postgres, nodes int) {
 	const batch, partitions = "postgres.clock_sweep_batch", "postgres.clock_sweep_partitions"
 	hands := p.SweepPartitions(nodes)
-	if p.Policy == ClockSweep && p.ClockSweepBatch > 1 {
+	if p.Traits().SweepsUsageCounts && p.ClockSweepBatch > 1 {
 		c.needsAtomicHand(p, batch)
 	}
 	if hands > 1 {
@@ -170,7 +170,7 @@ func (c *checker) numa(p *Postgres, nodes int) {
 			c.fail(fmt.Sprintf("%d buffers are too few for a sweep in %d partitions", p.SharedBuffers, hands), partitions, "postgres.shared_buffers")
 		}
 	}
-	c.idle(p.Policy != ClockSweep, `unless postgres.policy is "clock-sweep"`, batch, partitions)
+	c.idle(!p.Traits().SweepsUsageCounts, `unless postgres.policy is "clock-sweep"`, batch, partitions)
 	c.idle(hands == 1, "unless the sweep has several partitions", "postgres.clock_sweep_balance")
 	c.idle(nodes == 1, "on a machine with one NUMA node", "postgres.buffer_placement", "postgres.pin_backends")
 }

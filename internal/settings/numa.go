@@ -22,7 +22,7 @@ const (
 // SweepPartitions returns how many clock hands there are on a machine with so many nodes.
 func (p *Postgres) SweepPartitions(nodes int) int {
 	switch {
-	case p.Policy != ClockSweep:
+	case !p.Traits().SweepsUsageCounts:
 		return 1
 	case p.ClockSweepPartitions == 0:
 		return nodes

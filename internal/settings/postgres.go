@@ -78,9 +78,6 @@ type Replacement struct {
 	PolicyOptions map[string]float64 `key:"policy_options" help:"The policy's own settings, such as { small_share = 0.2 }; bufsim list policies names them."`
 }
 
-// ClockSweep is the Policy that has a hand, which several other settings need.
-const ClockSweep = "clock-sweep"
-
 // ClockHand says what guards the clock hand.
 type ClockHand string
 

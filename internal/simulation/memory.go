@@ -16,7 +16,7 @@ func Memory(p settings.Point) settings.Bytes {
 // stateSize estimates the bytes in one copy of a point's state.
 func stateSize(p settings.Point) settings.Bytes {
 	perBuffer := settings.Bytes(40)
-	if p.Postgres.Policy != settings.ClockSweep {
+	if !p.Postgres.Traits().Stateless {
 		perBuffer += 56
 	}
 	return settings.Bytes(p.Postgres.SharedBuffers)*perBuffer + 2*settings.Bytes(p.Workload.DataPages()) + access.StateSize(p.Setup)

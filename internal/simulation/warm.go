@@ -153,11 +153,13 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 	}
 	budget := max(accessesPerBuffer*size, minAccesses)
 	allocations := (1 + turnovers) * size
-	if server.Config.Policy != settings.ClockSweep {
+	if !server.Config.Traits().SettlesInOneTurn {
 		allocations = (1 + slowTurnovers) * size
 	}
 	if runWhile(budget, func() bool { return strategy.Allocations <= size }) {
-		w.staggerUsageCounts()
+		if server.Config.Traits().SweepsUsageCounts {
+			w.staggerUsageCounts()
+		}
 		before := w.residents()
 		going := runWhile(budget, func() bool { return strategy.Allocations < max(allocations, minAccesses/10) })
 		// Pages that are used often enough to stay gain their usage counts only turn by turn.
@@ -206,12 +208,12 @@ func shifted(before, after []int64) (buffers int64) {
 	return buffers
 }
 
-// prewarm reads all relations so many times. Once a clock sweep's pool holds them all, a pass only raises the usage counts.
+// prewarm reads all relations so many times. Once a stateless policy's pool holds them all, a pass only raises the usage counts.
 func (w *World) prewarm(passes int, fits bool) {
 	server := w.Server
 	for pass := range passes {
 		w.checkInterrupt()
-		if pass == 0 || !fits || server.Config.Policy != settings.ClockSweep {
+		if pass == 0 || !fits || !server.Config.Traits().Stateless {
 			server.Prewarm()
 			continue
 		}
@@ -231,7 +233,7 @@ func (w *World) staggerUsageCounts() {
 	random := w.Machine.Seed.Derive("stagger", 0).Stream()
 	headers := w.Server.Buffers.Pool.Headers()
 	for i := range headers {
-		if h := &headers[i]; random.Below(2) == 0 && h.Usage == 0 && w.Server.Config.Policy == settings.ClockSweep {
+		if h := &headers[i]; random.Below(2) == 0 && h.Usage == 0 {
 			h.Usage++
 		}
 	}

@@ -48,13 +48,14 @@ func NewTable(pool *Pool, locks *lock.System, state *sim.State) *Table {
 		stall:    locks.Machine.Activity("Stall:BufferTable"),
 	}
 	sim.KeepSlice(state, (*[]slot)(&m.index))
+	pool.shared.And("the mapping table", &m.index)
 	if config.BufferMapping != settings.GlobalLock && config.NumBufferPartitions > 1 {
 		m.freelists = dynahash.NewFreelists(locks, "BufferTableHeader", "BufferTableFreelist", config.HashFreelists, m.elements.Translation, m.stall)
 	}
 	return m
 }
 
-// Peek returns the buffer that holds a page, or None, at no cost and with no Sync.
+// Peek returns the buffer that holds a page, or None, at no cost. A program must have Synced.
 func (m *Table) Peek(tag Tag) ID { return m.index.find(tag, m.pool.headers) }
 
 // Find is BufTableLookup. hot reports that the page was looked up lately.

@@ -8,6 +8,7 @@ package cpu
 
 import (
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/syncheck"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -17,6 +18,9 @@ type Machine struct {
 	Spec *settings.Machine
 	Seed sim.Seed
 	Ledger
+	// Checker, if it is set before anything is built on the machine, makes a program fail when it
+	// touches shared state with steps still queued. Tests and the soak set it.
+	Checker *syncheck.Checker
 
 	tasks   []*Task
 	cores   []core

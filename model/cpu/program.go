@@ -60,7 +60,7 @@ func (t *Task) Do(action Action, index, arg int) {
 		s.site = t.tracer.Step() << 1
 	}
 	if len(t.queue) >= maxQueued && t.program != nil {
-		t.program.Pause()
+		t.pause()
 	}
 }
 
@@ -84,7 +84,9 @@ func (t *Task) FoldWork(fold func(work sim.Time) bool) bool {
 	if len(t.queue) > 0 || t.delay.time > 0 || !fold(t.pending) {
 		return false
 	}
-	t.pending = 0
+	if t.pending = 0; t.Checked != nil {
+		t.Checked.Moved()
+	}
 	return true
 }
 
@@ -108,8 +110,22 @@ func (t *Task) catchUp() {
 // as when the program looks at something that it has locked.
 func (t *Task) SyncActions() {
 	if !t.Untimed && len(t.queue) > 0 {
-		t.program.Pause()
+		t.pause()
 	}
+}
+
+func (t *Task) pause() {
+	if t.Checked == nil {
+		t.program.Pause()
+	} else {
+		t.Checked.Pause(t.program.Pause)
+	}
+}
+
+// Whereabouts returns where t runs once its queued steps have run. Until then the scheduler may move it.
+func (t *Task) Whereabouts() Place {
+	t.Sync()
+	return t.Place
 }
 
 // Settle is Sync that also waits out the last action's stall, so that the clock

@@ -66,6 +66,7 @@ func (t *Task) takeStep() bool {
 		return false
 	}
 	t.current.set(s.work, s.action, s.index, s.arg, s.site)
+	t.older = len(t.urgent)
 	return true
 }
 

@@ -43,6 +43,9 @@ func (t *Task) Await(on Activity) {
 // It saves a timer by letting any stall pass during the sleep.
 func (t *Task) AwaitNext(on Activity) { t.Next(atOnce, await, int(on), 0) }
 
+// ThenAwait is AwaitNext in the order of Then.
+func (t *Task) ThenAwait(on Activity) { t.Then(atOnce, await, int(on), 0) }
+
 func await(t *Task, on, _ int) {
 	if t.signals > 0 {
 		t.signals--

@@ -54,6 +54,17 @@ func (t *Task) Next(work sim.Time, action Action, index, arg int) {
 	grow(&t.urgent).set(work, action, int32(index), arg, t.current.site|followUp)
 }
 
+// Then, called by an action, adds a step after those that this action has added so far, and
+// before all that t had queued. So the steps run in the order in which they are written.
+func (t *Task) Then(work sim.Time, action Action, index, arg int) {
+	if t.Next(work, action, index, arg); !t.Untimed {
+		added := t.urgent[t.older:]
+		for i := len(added) - 1; i > 0; i-- {
+			added[i], added[i-1] = added[i-1], added[i]
+		}
+	}
+}
+
 // Again, called by an action, makes the same step run once more, after some work.
 func (t *Task) Again(work sim.Time) {
 	s := &t.current

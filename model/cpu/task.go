@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/bufsim/bufsim/sim"
+import (
+	"github.com/bufsim/bufsim/internal/syncheck"
+	"github.com/bufsim/bufsim/sim"
+)
 
 type state uint8
 
@@ -44,6 +47,7 @@ type Task struct {
 	urgent     []step // a stack, pushed by actions, that goes before queue
 	queue      []step // pushed by the program
 	head       int
+	older      int // how many of urgent were there before the current step
 	alarm      Action
 	onEviction Action
 	since      sim.Time // when its activity began
@@ -51,6 +55,8 @@ type Task struct {
 	pending sim.Time // work for the next step that the program queues
 	delay   delay    // likewise
 	tracer  Tracer
+	// Checked is nil unless the machine has a Checker.
+	Checked *syncheck.Program
 	program *sim.Process
 	refill  func()
 	thread  *thread
@@ -71,10 +77,14 @@ func (m *Machine) NewTask(name string) *Task {
 
 // Start runs program on t, after a delay. The task ends when program returns.
 func (t *Task) Start(delay sim.Time, program func()) {
-	t.program = sim.NewProcess(func() {
+	body := func() {
 		program()
 		t.Sync()
-	})
+	}
+	if t.Machine.Checker != nil {
+		body = t.checking(body)
+	}
+	t.program = sim.NewProcess(body)
 	t.StartSteps(delay, nil)
 }
 

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bufsim/bufsim/internal/settings"
@@ -42,7 +43,19 @@ type LWLocks struct {
 	wait   cpu.Activity
 
 	acquire, release, post cpu.Action
-	atomicSteps
+}
+
+// lwlockDesign is a way to change an LWLock's state. Both methods are steps.
+type lwlockDesign interface {
+	// lwLockAcquire takes a request as its argument.
+	lwLockAcquire(t *cpu.Task, i, request int)
+	lwLockRelease(t *cpu.Task, i, _ int)
+}
+
+// lwlockDesigns has a design for each value of postgres.lwlocks.
+var lwlockDesigns = map[settings.LWLockKind]func(*LWLocks) lwlockDesign{
+	settings.GuardedLWLocks: newGuardedLWLocks,
+	settings.AtomicLWLocks:  newAtomicLWLocks,
 }
 
 type lwWord struct {
@@ -66,18 +79,15 @@ func (s *System) NewLWLocks(name string, n int, lines *cache.Array) *LWLocks {
 	}
 	l.Class.check = l.check
 	l.wait, l.post = s.Machine.Activity(l.Name), l.postNext
-	if s.spec.LWLocks == settings.AtomicLWLocks {
-		l.useAtomics()
-	} else {
-		l.acquire, l.release = l.acquireGuarded, l.releaseGuarded
-	}
+	design := lwlockDesigns[cmp.Or(s.spec.LWLocks, settings.GuardedLWLocks)](l)
+	l.acquire, l.release = design.lwLockAcquire, design.lwLockRelease
 	return l
 }
 
 // Acquire returns once t holds lock i.
 func (l *LWLocks) Acquire(t *cpu.Task, i int, mode Mode) {
 	if !t.Untimed {
-		t.Do(l.acquire, i, int(mode))
+		l.QueueAcquire(t, i, mode)
 		t.Sync()
 	}
 }
@@ -87,6 +97,7 @@ func (l *LWLocks) Acquire(t *cpu.Task, i int, mode Mode) {
 func (l *LWLocks) QueueAcquire(t *cpu.Task, i int, mode Mode) {
 	if !t.Untimed {
 		t.Do(l.acquire, i, int(mode))
+		t.Checked.Asks(l.Class)
 	}
 }
 
@@ -94,6 +105,7 @@ func (l *LWLocks) QueueAcquire(t *cpu.Task, i int, mode Mode) {
 func (l *LWLocks) Release(t *cpu.Task, i int) {
 	if !t.Untimed {
 		t.Do(l.release, i, 0)
+		t.Checked.LetsGo(l.Class)
 	}
 }
 
@@ -129,7 +141,11 @@ func (l *LWLocks) ask(t *cpu.Task, i int, r request) bool {
 	}
 	t.Do(l.acquire, i, int(r))
 	t.Sync()
-	return l.system.procOf(t).acquired
+	acquired := l.system.procOf(t).acquired
+	if acquired {
+		t.Checked.Asks(l.Class)
+	}
+	return acquired
 }
 
 // grant gives t the lock if its holders allow that.

@@ -5,35 +5,38 @@ import (
 	"github.com/bufsim/bufsim/model/cpu"
 )
 
-// From 9.5 an LWLock's holders are counted in one atomic word, and only its
-// queue needs a lock. Steps pushed with Next run in reverse order.
-
-type atomicSteps struct {
-	queueSelf, attemptAgain, dequeueSelf, allowWakeups, wakeUp cpu.Action
+// atomicLWLocks is lwlock.c from 9.5. An LWLock's holders are counted in one
+// atomic word, and only its queue needs a lock.
+type atomicLWLocks struct {
+	*LWLocks
+	queueSelf, attemptAgain, dequeueSelf, allowWakeups, wakeup cpu.Action
 }
 
-func (l *LWLocks) useAtomics() {
+func newAtomicLWLocks(locks *LWLocks) lwlockDesign {
+	l := &atomicLWLocks{LWLocks: locks}
 	l.guards.InStateWord(true, cache.Atomic)
-	l.acquire, l.release = l.attempt, l.releaseAtomic
-	l.atomicSteps = atomicSteps{l.joinQueue, l.attemptQueued, l.leaveQueue, l.setReleaseOK, l.wakeWaiters}
+	l.queueSelf, l.attemptAgain, l.dequeueSelf = l.lwLockQueueSelf, l.attemptWhileQueued, l.lwLockDequeueSelf
+	l.allowWakeups, l.wakeup = l.setReleaseOK, l.lwLockWakeup
+	return l
 }
 
-func (l *LWLocks) access(t *cpu.Task, i int, op cache.Op) bool {
+func (l *atomicLWLocks) access(t *cpu.Task, i int, op cache.Op) bool {
 	return l.Free || l.lines.Access(t, i, op)
 }
 
-// attempt is LWLockAttemptLock, which swaps even when it finds the lock busy.
-func (l *LWLocks) attempt(t *cpu.Task, i, arg int) {
+// lwLockAcquire starts with LWLockAttemptLock, which swaps even when it finds the lock busy.
+func (l *atomicLWLocks) lwLockAcquire(t *cpu.Task, i, arg int) {
 	r, op := request(arg), cache.CAS
 	if r&observing != 0 {
 		op = cache.Load
 	}
 	if l.access(t, i, op) && !l.grant(t, i, l.words.get(i), r) && r&conditional == 0 {
-		t.Next(0, l.queueSelf, i, arg)
+		t.Then(0, l.queueSelf, i, arg)
+		t.Then(0, l.attemptAgain, i, arg)
 	}
 }
 
-func (l *LWLocks) joinQueue(t *cpu.Task, i, arg int) {
+func (l *atomicLWLocks) lwLockQueueSelf(t *cpu.Task, i, arg int) {
 	l.guards.Free = l.Free
 	if !l.guards.Take(t, i) {
 		return
@@ -42,12 +45,11 @@ func (l *LWLocks) joinQueue(t *cpu.Task, i, arg int) {
 	w.hasWaiters = true
 	t.Stall(t.Machine.Spec.Atomic, cpu.Computing)
 	l.join(t, i, w, r, r&untilFree != 0)
-	t.Next(0, l.attemptAgain, i, arg)
 	l.guards.DropAfter(t, i, guardedWork)
 }
 
-// attemptQueued tries once more, since the holder may have left before it could see the waiter.
-func (l *LWLocks) attemptQueued(t *cpu.Task, i, arg int) {
+// attemptWhileQueued tries once more, since the holder may have left before it could see the waiter.
+func (l *atomicLWLocks) attemptWhileQueued(t *cpu.Task, i, arg int) {
 	if !l.access(t, i, cache.CAS) {
 		return
 	}
@@ -57,19 +59,20 @@ func (l *LWLocks) attemptQueued(t *cpu.Task, i, arg int) {
 		return
 	}
 	l.Blocks++
+	t.ThenAwait(l.wait)
 	if r&untilFree == 0 {
-		t.Next(0, l.acquire, i, arg)
-		t.Next(0, l.allowWakeups, i, 0)
+		t.Then(0, l.allowWakeups, i, 0)
+		t.Then(0, l.acquire, i, arg)
 	}
-	t.AwaitNext(l.wait)
 }
 
-func (l *LWLocks) leaveQueue(t *cpu.Task, i, _ int) {
+func (l *atomicLWLocks) lwLockDequeueSelf(t *cpu.Task, i, _ int) {
 	if !l.guards.Take(t, i) {
 		return
 	}
 	w, self := l.words.get(i), l.system.procOf(t)
-	if self.inQueue {
+	found := self.inQueue
+	if found {
 		var before *proc
 		for p := w.first; p != self; before, p = p, p.next {
 			if l.system.spec.LWLockQueueScan {
@@ -78,31 +81,31 @@ func (l *LWLocks) leaveQueue(t *cpu.Task, i, _ int) {
 		}
 		w.unlink(before, self)
 		self.queuedOn = nil
-	} else {
-		// A releaser has chosen this process already, and its post must be used up.
-		t.AwaitNext(l.wait)
-		t.Next(0, l.allowWakeups, i, 0)
 	}
 	w.hasWaiters = w.first != nil
 	l.guards.DropAfter(t, i, guardedWork)
+	if !found { // a releaser has chosen this process already, and its post must be used up
+		t.Then(0, l.allowWakeups, i, 0)
+		t.ThenAwait(l.wait)
+	}
 }
 
-func (l *LWLocks) setReleaseOK(t *cpu.Task, i, _ int) {
+func (l *atomicLWLocks) setReleaseOK(t *cpu.Task, i, _ int) {
 	if l.access(t, i, cache.Atomic) {
 		l.words.get(i).wakeBlocked = false
 	}
 }
 
-func (l *LWLocks) releaseAtomic(t *cpu.Task, i, _ int) {
+func (l *atomicLWLocks) lwLockRelease(t *cpu.Task, i, _ int) {
 	if !l.access(t, i, cache.Atomic) {
 		return
 	}
 	if w := l.words.get(i); l.letGo(t, i, w) && w.hasWaiters && !w.wakeBlocked {
-		t.Next(0, l.wakeUp, i, 0)
+		t.Then(0, l.wakeup, i, 0)
 	}
 }
 
-func (l *LWLocks) wakeWaiters(t *cpu.Task, i, _ int) {
+func (l *atomicLWLocks) lwLockWakeup(t *cpu.Task, i, _ int) {
 	if !l.guards.Take(t, i) {
 		return
 	}
@@ -112,4 +115,5 @@ func (l *LWLocks) wakeWaiters(t *cpu.Task, i, _ int) {
 	l.chooseWaiters(t, w, true)
 	w.hasWaiters = w.first != nil || hadWaiters && l.system.spec.LWLockStaleFlag
 	l.guards.DropAfter(t, i, guardedWork)
+	l.thenWakeChosen(t)
 }

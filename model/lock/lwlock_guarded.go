@@ -5,13 +5,16 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// Through 9.4 a spinlock guards an LWLock's state, so even a shared hold takes
-// that spinlock twice. Steps pushed with Next run in reverse order.
+// guardedLWLocks is lwlock.c through 9.4. A spinlock guards an LWLock's state, so
+// even a shared hold takes that spinlock twice.
+type guardedLWLocks struct{ *LWLocks }
 
 // guardedWork is the tests and updates under the spinlock.
 const guardedWork = 5 * sim.Nanosecond
 
-func (l *LWLocks) acquireGuarded(t *cpu.Task, i, arg int) {
+func newGuardedLWLocks(l *LWLocks) lwlockDesign { return guardedLWLocks{l} }
+
+func (l guardedLWLocks) lwLockAcquire(t *cpu.Task, i, arg int) {
 	l.guards.Free = l.Free
 	if !l.guards.Take(t, i) {
 		return
@@ -20,18 +23,20 @@ func (l *LWLocks) acquireGuarded(t *cpu.Task, i, arg int) {
 	if r&retrying != 0 {
 		w.wakeBlocked = false
 	}
-	if !l.grant(t, i, w, r) && r&conditional == 0 {
-		l.Blocks++
-		l.join(t, i, w, r, r&observing != 0)
-		if r&untilFree == 0 {
-			t.Next(0, l.acquire, i, int(r|retrying))
-		}
-		t.AwaitNext(l.wait)
+	if l.grant(t, i, w, r) || r&conditional != 0 {
+		l.guards.DropAfter(t, i, guardedWork)
+		return
 	}
+	l.Blocks++
+	l.join(t, i, w, r, r&observing != 0)
 	l.guards.DropAfter(t, i, guardedWork)
+	t.ThenAwait(l.wait)
+	if r&untilFree == 0 {
+		t.Then(0, l.acquire, i, int(r|retrying))
+	}
 }
 
-func (l *LWLocks) releaseGuarded(t *cpu.Task, i, _ int) {
+func (l guardedLWLocks) lwLockRelease(t *cpu.Task, i, _ int) {
 	if !l.guards.Take(t, i) {
 		return
 	}
@@ -39,4 +44,5 @@ func (l *LWLocks) releaseGuarded(t *cpu.Task, i, _ int) {
 		l.chooseWaiters(t, w, false)
 	}
 	l.guards.DropAfter(t, i, guardedWork)
+	l.thenWakeChosen(t)
 }

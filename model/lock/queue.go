@@ -104,8 +104,12 @@ func (l *LWLocks) chooseWaiters(t *cpu.Task, w *lwWord, pastWriters bool) {
 		}
 		p = next
 	}
+}
+
+// thenWakeChosen posts the semaphores of those on t's list.
+func (l *LWLocks) thenWakeChosen(t *cpu.Task) {
 	if l.system.procOf(t).toWake != nil {
-		t.Next(l.wakeCall(), l.post, 0, 0)
+		t.Then(l.wakeCall(), l.post, 0, 0)
 	}
 }
 

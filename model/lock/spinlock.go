@@ -66,6 +66,7 @@ func (l *Spinlocks) Acquire(t *cpu.Task, i int) {
 	if !t.Untimed {
 		t.Do(l.acquire, i, 0)
 		t.Sync()
+		t.Checked.Asks(l.Class)
 	}
 }
 
@@ -74,6 +75,7 @@ func (l *Spinlocks) Release(t *cpu.Task, i int) {
 	if !t.Untimed && !t.FoldWork(func(work sim.Time) bool { return l.dropInStep(t, i, work) }) {
 		t.Do(l.release, i, 0)
 	}
+	t.Checked.LetsGo(l.Class)
 }
 
 // Hold queues a whole critical section whose outcome the program does not need.

@@ -71,11 +71,7 @@ func (p *protocol) retagging(b *Backend, id buffer.ID, tag buffer.Tag) {
 		if page == buffer.NoTag {
 			continue
 		}
-		locks, i := m.mapping, m.partitionOf(b, page)
-		if m.global != nil {
-			locks, i = m.global, 0
-		}
-		if !locks.HeldAlone(b.Task, i) {
+		if locks, i := m.mapping.lockOf(b, page); !locks.HeldAlone(b.Task, i) {
 			sim.Fail("%s changed the tag of buffer %d without having %s %d to itself", b.Name, id, locks.Name, i)
 		}
 	}

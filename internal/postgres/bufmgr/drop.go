@@ -13,18 +13,6 @@ type Extent struct {
 	First, End int64
 }
 
-// prefetched is how many lines the processor has under way when it reads an array in order. It is an estimate.
-const prefetched = 16
-
-// scanDescriptors queues a loop over every descriptor, which may lock each.
-func (m *Manager) scanDescriptors(b *Backend, locking bool) {
-	each := scanWork + m.descriptors.Latency(b.Task, 0)/prefetched
-	if locking {
-		each += b.Machine.Spec.Atomic
-	}
-	m.passOver(b, m.Pool.Size(), each)
-}
-
 // DropRelationBuffers discards some pages of one table and its indexes without
 // writing them. kept is the table's blocks that stay.
 func (m *Manager) DropRelationBuffers(b *Backend, doomed []Extent, kept Extent) {
@@ -44,7 +32,7 @@ func (m *Manager) DropRelationBuffers(b *Backend, doomed []Extent, kept Extent) 
 	case m.config.DropBuffers == settings.DropByLockedScan:
 		for range doomed {
 			m.lockPool(b)
-			m.scanDescriptors(b, m.global == nil)
+			m.scanDescriptors(b, m.poolLock == nil)
 			m.unlockPool(b)
 		}
 	default:
@@ -75,18 +63,6 @@ func (m *Manager) walkLists(b *Backend, e Extent) {
 	}
 	b.Compute(listsPerRelation * (buffer.HashWork + listSearchWork))
 	m.passOver(b, listed, scanWork+m.descriptors.Latency(b.Task, 0))
-}
-
-func (m *Manager) lockMapping(b *Backend, tag buffer.Tag, mode lock.Mode) {
-	if m.lockPool(b); m.global == nil {
-		m.mapping.QueueAcquire(b.Task, m.partitionOf(b, tag), mode)
-	}
-}
-
-func (m *Manager) unlockMapping(b *Backend, tag buffer.Tag) {
-	if m.unlockPool(b); m.global == nil {
-		m.mapping.Release(b.Task, m.partitionOf(b, tag))
-	}
 }
 
 // writeWait is how long to wait before looking again at a page that someone is writing out.

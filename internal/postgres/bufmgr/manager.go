@@ -2,7 +2,6 @@
 package bufmgr
 
 import (
-	"github.com/bufsim/bufsim/internal/dynahash"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
@@ -10,7 +9,6 @@ import (
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/model/lock"
 	"github.com/bufsim/bufsim/policies"
-	"github.com/bufsim/bufsim/sim"
 )
 
 // Files is the operating system's side of I/O.
@@ -29,13 +27,12 @@ type Manager struct {
 	// Trace, if set, is told of each access.
 	Trace func(buffer.Tag)
 
-	config  *settings.Postgres
-	files   Files
-	oids    []uint32
-	global  *lock.LWLocks // BufMgrLock, in the designs that have it
-	mapping *lock.LWLocks
-	content *lock.LWLocks
-	lists   *relationLists // nil without that proposal
+	config   *settings.Postgres
+	files    Files
+	mapping  mapping
+	poolLock *lock.LWLocks // BufMgrLock, in the design that has it
+	content  *lock.LWLocks
+	lists    *relationLists // nil without that proposal
 	// blocks is the pages' own memory, which misses the CPU's caches.
 	blocks     *cache.Bulk
 	blockStall cpu.Activity
@@ -50,17 +47,12 @@ type Traffic struct{ Hits, Reads int64 }
 // New returns a buffer manager with an empty pool, for relations with these OIDs.
 func New(s *shmem.Shmem, files Files, oids []uint32) *Manager {
 	config, relations := s.Config, len(oids)
-	m := &Manager{config: config, files: files, oids: oids, Traffic: make([]Traffic, relations)}
+	m := &Manager{config: config, files: files, Traffic: make([]Traffic, relations)}
 	m.Pool = buffer.NewPool(s.System, config, &s.State)
 	m.Table = buffer.NewTable(m.Pool, s.System, &s.State)
-	env := &policies.Env{Pool: m.Pool, Config: config, Locks: s.System, State: &s.State}
-	if config.BufferMapping == settings.GlobalLock {
-		m.global = s.NamedLock("BufMgrLock", shmem.BufFreelistLock)
-	} else {
-		env.StrategyLock = s.NamedLock("BufFreelistLock", shmem.BufFreelistLock)
-		m.mapping = s.PartitionLocks("BufferMapping", config.NumBufferPartitions, shmem.BufMappingLock)
-	}
-	m.Strategy = policies.NewStrategy(env)
+	m.mapping = mappings[config.BufferMapping](m, s, oids)
+	m.poolLock = m.mapping.poolLock()
+	m.Strategy = policies.NewStrategy(&policies.Env{Pool: m.Pool, Config: config, Locks: s.System, State: &s.State, StrategyLock: m.mapping.strategyLock()})
 
 	// Until 9.6 each buffer has two consecutive slots of an LWLock array.
 	size, slot := m.Pool.Size(), config.LWLockSize
@@ -78,20 +70,6 @@ func New(s *shmem.Shmem, files Files, oids []uint32) *Manager {
 		m.lists = newRelationLists(s, relations)
 	}
 	return m
-}
-
-// partitionOf is BufTableHashPartition. A relation's file is named after its OID.
-func (m *Manager) partitionOf(b *Backend, tag buffer.Tag) int {
-	const defaultTablespace, mainFork = 1663, 0
-	if b.Untimed {
-		return 0 // it takes no locks
-	}
-	words := [...]uint32{defaultTablespace, dynahash.Database, m.oids[tag.Relation()], mainFork, uint32(tag.Block())}
-	hashed := words[:]
-	if !m.config.TagHasFork {
-		hashed = append(words[:3], words[4])
-	}
-	return int(dynahash.Hash(m.config.TagHash, hashed...)) & (m.config.NumBufferPartitions - 1)
 }
 
 // LockBuffer queues taking a pinned buffer's content lock. Sync before looking at the page.
@@ -117,17 +95,4 @@ func (m *Manager) ConditionalLockBufferForCleanup(b *Backend, id buffer.ID) bool
 		m.UnlockBuffer(b, id)
 	}
 	return alone
-}
-
-// Examine queues work on a pinned page that reads some of its cache lines. They
-// come from memory unless the page has been used or loaded just now.
-func (m *Manager) Examine(b *Backend, id buffer.ID, work sim.Time, lines int) {
-	if b.Untimed {
-		return
-	}
-	b.Compute(work)
-	if pin := b.pinOf(id); !pin.cached {
-		pin.cached = true
-		b.Delay(m.blocks.Lines(b.Task, int(id), lines), m.blockStall)
-	}
 }

@@ -1,7 +1,6 @@
 package bufmgr
 
 import (
-	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/policies"
@@ -52,25 +51,22 @@ func (b *Backend) pinOf(id buffer.ID) *privatePin {
 	return pin
 }
 
-// pinnedWith returns the buffer in which b has a page pinned, or None. It cannot move, so this needs no Sync.
-func (m *Manager) pinnedWith(b *Backend, tag buffer.Tag) buffer.ID {
-	for _, pin := range b.pins {
-		if m.Pool.Headers()[pin.id].Tag == tag {
-			return pin.id
-		}
+// pinBuffer queues PinBuffer, and reports whether the page is known to have been read.
+func (m *Manager) pinBuffer(b *Backend, found entry, use buffer.Use) (valid bool) {
+	b.Compute(pinWork)
+	if pin := b.findPin(found.id); pin != nil {
+		pin.count++
+	} else {
+		b.pins = append(b.pins, privatePin{found.id, 1, use, found.cached})
+		m.Pool.Pin(b.Task, found.id, use)
 	}
-	return buffer.None
+	return found.valid
 }
 
-// pinBuffer queues PinBuffer.
-func (m *Manager) pinBuffer(b *Backend, id buffer.ID, use buffer.Use, cached bool) {
+// IncrBufferRefCount adds to b's own count of a buffer that it has pinned, which touches nothing shared.
+func (m *Manager) IncrBufferRefCount(b *Backend, id buffer.ID) {
 	b.Compute(pinWork)
-	if pin := b.findPin(id); pin != nil {
-		pin.count++
-		return
-	}
-	b.pins = append(b.pins, privatePin{id, 1, use, cached})
-	m.Pool.Pin(b.Task, id, use)
+	b.pinOf(id).count++
 }
 
 // notePin records a pin that b has already counted in the header.
@@ -106,9 +102,15 @@ func (m *Manager) ReleaseBuffer(b *Backend, id buffer.ID) {
 	}
 }
 
+func (m *Manager) releaseIfValid(b *Backend, id buffer.ID) {
+	if id != buffer.None {
+		m.ReleaseBuffer(b, id)
+	}
+}
+
 // UnlockReleaseBuffer queues releasing the content lock and one pin.
 func (m *Manager) UnlockReleaseBuffer(b *Backend, id buffer.ID) {
-	if m.config.BufferPins != settings.CASSubtractPins || m.global != nil {
+	if !m.Pool.UnpinsWithUnlock() {
 		m.UnlockBuffer(b, id)
 		m.ReleaseBuffer(b, id)
 		return
@@ -123,7 +125,7 @@ func (m *Manager) UnlockReleaseBuffer(b *Backend, id buffer.ID) {
 
 // UnlockReleaseAndReadBuffer leaves one page for another, as a descent of an index does.
 func (m *Manager) UnlockReleaseAndReadBuffer(b *Backend, old buffer.ID, tag buffer.Tag) buffer.ID {
-	if m.global == nil {
+	if m.poolLock == nil {
 		m.UnlockReleaseBuffer(b, old)
 		return m.ReadBuffer(b, tag)
 	}

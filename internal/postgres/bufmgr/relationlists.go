@@ -52,7 +52,7 @@ func (l *relationLists) link(b *Backend, id buffer.ID, tag buffer.Tag) {
 }
 
 func (l *relationLists) change(b *Backend, id buffer.ID, tag buffer.Tag, onHead cache.Op, misses sim.Time) {
-	if l == nil || b.Untimed {
+	if l == nil {
 		return
 	}
 	list := tag.Relation()*listsPerRelation + int(tag.Block()%listsPerRelation)

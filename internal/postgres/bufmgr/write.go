@@ -52,7 +52,7 @@ func (m *Manager) MarkBufferDirty(b *Backend, id buffer.ID) {
 // The caller has waited for the content lock.
 func (m *Manager) MarkBufferDirtyHint(b *Backend, id buffer.ID) {
 	const marked = buffer.Dirty | buffer.JustDirtied
-	if m.Pool.Headers()[id].Flags&marked != marked {
+	if m.Pool.StaleHeader(id).Flags&marked != marked {
 		m.MarkBufferDirty(b, id)
 	}
 }
@@ -65,7 +65,7 @@ func (m *Manager) BeginSetHintBits(b *Backend, id buffer.ID) bool {
 
 // BufferGetLSNAtomic queues reading a page's LSN, which a logged hint may change under a shared lock.
 func (m *Manager) BufferGetLSNAtomic(b *Backend, id buffer.ID) {
-	if m.config.DataChecksums && m.config.LSNNeedsHeaderLock && !b.Untimed {
+	if m.config.DataChecksums && m.config.LSNNeedsHeaderLock {
 		b.Do(m.lockHeader, int(id), 0)
 	}
 }
@@ -94,7 +94,7 @@ func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {
 		}
 	}
 	m.checksum(b)
-	m.files.Write(b.Task, uint64(m.Pool.Headers()[id].Tag))
+	m.files.Write(b.Task, uint64(m.Pool.StaleHeader(id).Tag))
 	if !b.Checkpoints {
 		m.fsyncQueue.Hold(b.Task, 0, lock.Exclusive, fsyncRequestWork)
 	}

@@ -2,19 +2,22 @@ package policies
 
 import (
 	"github.com/bufsim/bufsim/model/cache"
+	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
 
-// partitioner chooses the part of the pool in which a backend sweeps, after
+// partitionedGuard gives each part of the pool an atomic hand of its own, after
 // Tomas Vondra's "Adding basic NUMA awareness" (pgsql-hackers, from 2025).
 // Each backend has a home partition. With balancing, a home that is asked for
 // more than its fair share passes the excess to those that are asked for less.
-type partitioner struct {
-	control *control
-	perNode int // partitions on each node, or 0 if nodes do not matter
-	balance bool
-	random  *sim.Random
+type partitionedGuard struct {
+	atomicGuard
+	perNode int      // partitions on each node, or 0 if nodes do not matter
+	balance *balance // nil without balancing
+}
 
+type balance struct {
+	random *sim.Random
 	// requests counts, for each home, the allocations of this interval; earlier those of the last.
 	requests, earlier []int64
 	fair, shortfall   int64 // in the last interval: one partition's share, and what all lacked of theirs
@@ -29,35 +32,53 @@ const (
 	longestInterval = 16384
 )
 
-func newPartitioner(e *Env) *partitioner {
+func newPartitionedGuard(e *Env) handGuard {
 	count, nodes := len(e.control.hands), e.Locks.Machine.Spec.NUMANodes
-	p := &partitioner{
-		control: &e.control, balance: e.Config.ClockSweepBalance, random: e.Random("sweep partitions"),
-		requests: make([]int64, count), earlier: make([]int64, count), interval: firstInterval,
+	g := &partitionedGuard{atomicGuard: atomicGuard{newSpinningFreelist(e)}}
+	random := e.Random("sweep partitions")
+	if e.Config.ClockSweepBalance {
+		g.balance = &balance{random: random, requests: make([]int64, count), earlier: make([]int64, count), interval: firstInterval}
 	}
 	if e.Config.SweepsByNode(nodes) {
-		p.perNode = count / nodes
+		g.perNode = count / nodes
 	}
-	return p
+	e.checker().Share("the balance of the sweep's partitions", &g.balance)
+	return g
+}
+
+func (g *partitionedGuard) beginAllocation(b *Backend) {
+	g.line.Touch(b.Task, handLock, cache.Load)
+	b.partition = g.home(b)
+	if g.balance != nil {
+		g.line.Touch(b.Task, g.hands[b.partition].line, cache.Atomic) // numRequestedAllocs
+		b.Sync()
+		b.partition = g.balance.choose(b.partition)
+	}
+	g.line.Touch(b.Task, g.hands[b.partition].line, cache.Atomic)
+}
+
+// Each hand has a spinlock of its own.
+func (g *partitionedGuard) lock(t *cpu.Task, h *hand)   { g.spinlock.Acquire(t, g.lockOf(h)) }
+func (g *partitionedGuard) unlock(t *cpu.Task, h *hand) { g.spinlock.Release(t, g.lockOf(h)) }
+
+func (g *partitionedGuard) lockOf(h *hand) int {
+	if h == nil {
+		return g.freelistLock
+	}
+	return h.line
 }
 
 // home goes by the backend's node, if that matters, and then by its number, as the proposal goes by its PID.
-func (p *partitioner) home(b *Backend) int {
-	if p.perNode == 0 {
-		return b.ID % len(p.requests)
+func (g *partitionedGuard) home(b *Backend) int {
+	node := int(b.Whereabouts().Node)
+	if g.perNode == 0 {
+		return b.ID % len(g.hands)
 	}
 	// Numbers are scrambled, because the scheduler deals backends out to nodes in turn.
-	return int(b.Place.Node)*p.perNode + int(sim.Mix(uint64(b.ID))%uint64(p.perNode))
+	return node*g.perNode + int(sim.Mix(uint64(b.ID))%uint64(g.perNode))
 }
 
-func (p *partitioner) choose(b *Backend) int {
-	b.Sync() // to see where b runs now
-	home := p.home(b)
-	if !p.balance {
-		return home
-	}
-	p.control.line.Touch(b.Task, p.control.hands[home].line, cache.Atomic) // numRequestedAllocs
-	b.Sync()
+func (p *balance) choose(home int) int {
 	p.requests[home]++
 	if p.passed++; p.passed == p.interval*int64(len(p.requests)) {
 		p.rebalance()
@@ -69,7 +90,7 @@ func (p *partitioner) choose(b *Backend) int {
 }
 
 // needy draws a partition, in proportion to what it lacked of its fair share.
-func (p *partitioner) needy() int {
+func (p *balance) needy() int {
 	draw, i := p.random.Below(p.shortfall), -1
 	for draw >= 0 {
 		i++
@@ -78,7 +99,7 @@ func (p *partitioner) needy() int {
 	return i
 }
 
-func (p *partitioner) rebalance() {
+func (p *balance) rebalance() {
 	p.fair, p.shortfall = p.interval, 0
 	for i, requests := range p.requests {
 		p.earlier[i], p.requests[i] = requests, 0
