@@ -35,9 +35,22 @@ func (files) Write(t *cpu.Task, _ uint64) { t.Compute(3 * sim.Microsecond) }
 // newServer takes changes to the default settings, written as for --set.
 func newServer(t *testing.T, changes ...string) *server {
 	t.Helper()
+	return newServerOn(t, simtest.NewMachine(t, simtest.Spec(2, backends/2, 1)), changes)
+}
+
+// newUncheckedServer is newServer without the check of the Sync rule, which must make no difference.
+func newUncheckedServer(t *testing.T, changes ...string) *server {
+	t.Helper()
+	machine := simtest.NewMachine(t, simtest.Spec(2, backends/2, 1))
+	machine.Checker = nil
+	return newServerOn(t, machine, changes)
+}
+
+func newServerOn(t *testing.T, machine *cpu.Machine, changes []string) *server {
+	t.Helper()
 	config := bundled.Point(t, 1, changes...).Postgres
 	config.SharedBuffers = poolSize
-	s := &server{Shmem: shmem.New(simtest.NewMachine(t, simtest.Spec(2, backends/2, 1)), &config, backends), t: t}
+	s := &server{Shmem: shmem.New(machine, &config, backends), t: t}
 	s.Manager = bufmgr.New(s.Shmem, files{}, []uint32{16385})
 	s.alone = bufmgr.NewBackend(s.Machine.NewTask("alone"))
 	return s

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/policies"
 	"github.com/bufsim/bufsim/sim"
@@ -48,4 +49,46 @@ func TestAnEndlessUntimedSearchIsAFault(t *testing.T) {
 	if err := sim.Catch(func() { s.read(s.alone, 1, nil) }); err == nil || !strings.Contains(err.Error(), "livelock") {
 		t.Errorf("got %v, want a livelock", err)
 	}
+}
+
+func TestEveryGuardOfTheHandSurvivesManyBackends(t *testing.T) {
+	for name, changes := range map[string][]string{
+		"under the global lock": {"postgres.release=8.0", "postgres.policy=clock-sweep"},
+		"lwlock":                {"postgres.release=9.4"},
+		"spinlock":              {"postgres.release=9.4", "postgres.clock_hand=spinlock"},
+		"atomic, in batches":    {"postgres.release=18", "postgres.clock_sweep_batch=4"},
+		"partitioned":           {"postgres.release=18", "postgres.clock_sweep_partitions=2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			survivesManyBackends(t, changes)
+			s := newServer(t, changes...)
+			var allocations int64
+			s.run(backends, func(b *bufmgr.Backend, random *sim.Random) {
+				s.mixedWork(b, random)
+				for partition := range s.Strategy.Partitions() {
+					_, taken := s.Strategy.SyncStart(b.Task, partition)
+					allocations += taken
+				}
+			})
+			if allocations != s.Strategy.Allocations {
+				t.Errorf("SyncStart handed over %d of %d allocations", allocations, s.Strategy.Allocations)
+			}
+		})
+	}
+}
+
+func TestAListedBufferThatHasBeenUsedAgainIsPassedOver(t *testing.T) {
+	s := newServer(t, "postgres.release=9.4", "postgres.clock_hand=spinlock", "postgres.freelist=reclaimer")
+	for page := range int64(poolSize) {
+		s.touch(s.alone, page)
+	}
+	s.run(1, func(b *bufmgr.Backend, _ *sim.Random) {
+		s.touch(b, poolSize-1) // leaves steps queued
+		for !s.Strategy.Reclaim(b.Task) {
+		}
+		s.touch(b, 0) // the first that was listed
+		if id := s.touch(b, poolSize); id != 1 || s.Strategy.FromFreelist != 1 {
+			t.Errorf("the miss took buffer %d, and %d victims were from the freelist", id, s.Strategy.FromFreelist)
+		}
+	})
 }

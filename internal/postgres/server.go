@@ -3,7 +3,6 @@ package postgres
 
 import (
 	"github.com/bufsim/bufsim/internal/postgres/access"
-	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
 	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
@@ -27,8 +26,7 @@ type Server struct {
 	Processes []*shmem.Process
 	// Pacemaker is the process whose rounds throughput depends on, if any.
 	Pacemaker *shmem.Process
-	// BgWriter is nil in a design without one, and Checkpointer if no page changes.
-	BgWriter     *shmem.Process
+	// Checkpointer is nil if no page changes.
 	Checkpointer *checkpointer.Checkpointer
 
 	procs        *procarray.ProcArray
@@ -62,19 +60,10 @@ func NewServer(machine *cpu.Machine, point settings.Point) *Server {
 	}
 	sim.Keep(&s.State, &s.transactions)
 
-	writer, reclaimer := bgwriter.Start(s.Shmem, s.Buffers)
-	for _, p := range []*shmem.Process{writer, reclaimer} {
-		if p != nil {
-			s.Processes = append(s.Processes, p)
-		}
-	}
-	if s.Config.Freelist == settings.BgWriterFreelist || s.Config.BgWriterScan == settings.WholePoolScan {
-		s.Pacemaker = writer
-	}
-	s.BgWriter = writer
 	if point.Workload.DirtiesPages() {
 		s.enableWrites(point.Setup)
 	}
+	s.addProcesses()
 	return s
 }
 

@@ -33,11 +33,11 @@ func (s *Session) StartTransaction() {
 	s.server.transactions++
 	s.Transaction, s.snapshots, s.Deadlocked = s.server.transactions, 0, false
 	if s.server.Config.LazyXids {
-		s.server.locks.LockVirtualXid(s.Task)
+		s.locks().LockVirtualXid(s.Task)
 	} else {
 		s.assignXid()
 	}
-	s.server.procs.AcceptInvalidationMessages(s.Task)
+	s.procs().AcceptInvalidationMessages(s.Task)
 }
 
 // PrepareToWrite is GetCurrentTransactionId, for a statement that will change something.
@@ -49,7 +49,7 @@ func (s *Session) PrepareToWrite() {
 
 func (s *Session) assignXid() {
 	s.hasXid, s.Xid = true, s.server.procs.GetNewTransactionID(s.Task)
-	s.server.locks.LockXid(s.Task)
+	s.locks().LockXid(s.Task)
 }
 
 // EndTransaction commits, or aborts after a deadlock. Others see the rows free only after the commit's flush.
@@ -65,8 +65,11 @@ func (s *Session) EndTransaction() {
 	}
 	s.resetXmin()
 	s.hasXid, s.wrote, s.Xid = false, false, 0
-	s.server.locks.ReleaseAll(s.Task)
+	s.locks().ReleaseAll(s.Task)
 }
+
+// ReleaseKeptPins is for a session that is put to rest, so that the pool can be saved or checked.
+func (s *Session) ReleaseKeptPins() { s.server.Buffers.ReleaseKeptPins(s.Backend.Backend) }
 
 // commitRecord is the size of a commit's WAL record in PostgreSQL 15.
 const commitRecord = 34
@@ -90,7 +93,7 @@ func (s *Session) recordTransactionCommit() {
 func (s *Session) PushSnapshot() {
 	s.snapshots++
 	s.active++
-	s.server.procs.GetSnapshotData(s.Task, s.snapshots == 1, !s.showsXmin)
+	s.procs().GetSnapshotData(s.Task, s.snapshots == 1, !s.showsXmin)
 	s.showsXmin = true
 }
 
@@ -111,21 +114,21 @@ func (s *Session) resetXmin() {
 // CommandCounterIncrement ends a statement within its transaction.
 func (s *Session) CommandCounterIncrement() {
 	if s.server.Config.CommandEndInvalidates {
-		s.server.procs.AcceptInvalidationMessages(s.Task)
+		s.procs().AcceptInvalidationMessages(s.Task)
 	}
 }
 
 // LookUpName is the parser's search for a table, which first catches up with changes to the catalog.
-func (s *Session) LookUpName() { s.server.procs.AcceptInvalidationMessages(s.Task) }
+func (s *Session) LookUpName() { s.procs().AcceptInvalidationMessages(s.Task) }
 
 // Open locks a relation until the transaction ends.
 func (s *Session) Open(r *access.Relation, mode lockmgr.Mode) {
-	if s.server.locks.LockRelation(s.Task, r.Number, mode) {
-		s.server.procs.AcceptInvalidationMessages(s.Task)
+	if s.locks().LockRelation(s.Task, r.Number, mode) {
+		s.procs().AcceptInvalidationMessages(s.Task)
 	}
 }
 
 // Close gives up a relation's lock before the transaction ends.
 func (s *Session) Close(r *access.Relation, mode lockmgr.Mode) {
-	s.server.locks.UnlockRelation(s.Task, r.Number, mode)
+	s.locks().UnlockRelation(s.Task, r.Number, mode)
 }

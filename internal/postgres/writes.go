@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
 	"github.com/bufsim/bufsim/internal/postgres/slru"
 	"github.com/bufsim/bufsim/internal/postgres/wal"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -19,10 +18,4 @@ func (s *Server) enableWrites(setup *settings.Setup) {
 	s.procs.TrackXids(s.Shmem, a.CLOG, firstXid)
 	s.locks.AllowConflicts(s.Shmem, len(s.Catalog.Relations))
 	a.TrackChanges(s.Shmem, setup.Run.Start, firstXid)
-
-	s.Checkpointer = checkpointer.Start(s.Shmem, a)
-	s.Processes = append(s.Processes, s.Checkpointer.Process)
-	if writer := a.Log.NewWriter(); writer != nil {
-		s.Processes = append(s.Processes, writer)
-	}
 }

@@ -19,7 +19,7 @@ func (c *checker) workload(w *Workload) {
 		c.fail(fmt.Sprintf("a workload may have at most %d tables", maxTables), "workload.table")
 		return
 	}
-	hasDDL := w.Has(Create, Drop, Truncate)
+	hasDDL := w.Has(DDL)
 	for i := range w.Tables {
 		c.table(w, &w.Tables[i], hasDDL)
 	}
@@ -50,9 +50,9 @@ func (c *checker) table(w *Workload, t *Table, hasDDL bool) {
 	if !hasDDL {
 		return // spare a pass over all statements for each table
 	}
-	if use := w.UseOf(t); use.Has(Create, Drop, Truncate) {
+	if use := w.UseOf(t); use.Has(DDL) {
 		refuse(!use.Has(Create), "%q is dropped or truncated, so a statement must create it")
-		refuse(use.Has(Select, Update, Insert, Delete, Scan),
+		refuse(use.Has(Reading, Insert),
 			"each client has its own copy of %q, which only create, drop and truncate can use; create loads the table's rows")
 	}
 }
@@ -71,21 +71,22 @@ func (c *checker) refuseStatement(wrong bool, format string, words ...string) {
 
 // verb checks that a statement has one verb, which suits its other keys.
 func (c *checker) verb(s *Statement) {
-	var verb, last Verb
+	var verb, last *Verb
 	for last = range s.Actions() {
 		verb = cmp.Or(verb, last)
 	}
-	if verb == "" {
+	if verb == nil {
 		c.refuseStatement(true, `a statement needs a table, as in { select = ["orders"] }`)
 		return
 	}
-	name := string(verb)
-	c.refuseStatement(verb != last, "a statement can %s or %s, but not both; write two statements", name, string(last))
-	c.refuseStatement(s.ChangesIndex && verb != Update, "changes_index is for update, not %s", name)
-	c.refuseStatement(!verb.FindsRows() && (s.SameRow || s.Newest > 0 || s.Keys.Shape != ""), "%s draws no key, so it takes none of keys, same_row and newest", name)
+	name := verb.Name
+	c.refuseStatement(verb != last, "a statement can %s or %s, but not both; write two statements", name, last.Name)
+	c.refuseStatement(s.ChangesIndex && verb.takes&changesIndexOption == 0, "changes_index is for update, not %s", name)
+	c.refuseStatement(verb.takes&keyOptions == 0 && (s.SameRow || s.Newest > 0 || s.Keys.Shape != ""), "%s draws no key, so it takes none of keys, same_row and newest", name)
 	c.refuseStatement(s.SameRow && s.Newest > 0, "a statement can have same_row or newest, but not both")
-	c.refuseStatement(s.Range > 0 && (verb == Scan || verb == Create || verb == Drop), "%s takes the whole table, so it has no range", name)
-	c.refuseStatement(verb != Truncate && float64(max(s.Range, 1))*float64(s.Loops*s.Groups) > maxStatementRows,
+	c.refuseStatement(s.Range > 0 && verb.takes&rangeOption == 0, "%s takes the whole table, so it has no range", name)
+	cutsPages := verb.Does.Has(Drop) && verb.takes&rangeOption != 0 // and visits no rows
+	c.refuseStatement(!cutsPages && float64(max(s.Range, 1))*float64(s.Loops*s.Groups) > maxStatementRows,
 		"range, loops and groups come to over the limit of 10,000,000 rows in one statement")
 }
 
@@ -98,14 +99,14 @@ func (c *checker) targets(w *Workload, s *Statement, earlier []*Table) []*Table 
 			c.refuseStatement(true, "a statement names %q, which is not a table; the tables are %s", name, w.tableNames())
 			continue
 		}
-		if verb.FindsRows() && (t.Indexes == 0 || t.RowCount(w.Scale) == 0 && s.Newest == 0 && !s.SameRow) {
+		if verb.Does.Has(ByKey) && (t.Indexes == 0 || t.RowCount(w.Scale) == 0 && s.Newest == 0 && !s.SameRow) {
 			c.fail(fmt.Sprintf("rows of %q are looked up by key, so it needs rows and an index", t.Name), "workload.table", "workload.transaction")
 		}
 		if s.SameRow {
 			c.refuseStatement(!slices.Contains(earlier, t), "same_row needs an earlier select, update, insert or delete of %q in the transaction", t.Name)
 			c.refuseStatement(slices.Contains(used[len(earlier):], t), "a statement with same_row can name %q only once", t.Name)
 		}
-		if verb != Scan {
+		if !verb.Does.Has(Scan) {
 			used = append(used, t)
 		}
 	}

@@ -33,17 +33,15 @@ func (w *Workload) Terminals(clients int) int {
 }
 
 // Writes reports whether the transaction changes anything.
-func (t *Transaction) Writes() bool { return t.hasVerb(Verb.Writes) }
+func (t *Transaction) Writes() bool { return t.effects().Has(Writing) }
 
-func (t *Transaction) hasVerb(matches func(Verb) bool) bool {
+func (t *Transaction) effects() (all Effect) {
 	for i := range t.Statements {
 		for verb := range t.Statements[i].Actions() {
-			if matches(verb) {
-				return true
-			}
+			all |= verb.Does
 		}
 	}
-	return false
+	return all
 }
 
 // Length returns roughly how many rows, and pages of whole tables, a transaction visits.
@@ -52,7 +50,7 @@ func (w *Workload) Length(t *Transaction) (visits float64) {
 		s := &t.Statements[i]
 		for verb, name := range s.Actions() {
 			each := max(s.Range, 1)
-			if verb == Scan || verb.IsDDL() {
+			if verb.Does.Has(Scan, DDL) {
 				if table := w.Table(name); table != nil {
 					each = table.HeapPages(w.Scale)
 				}
@@ -69,25 +67,18 @@ func (w *Workload) DirtiesPages() bool {
 		slices.ContainsFunc(w.Tables, func(t Table) bool { return t.XidsPerRow > 0 })
 }
 
-// Has reports whether any statement has one of some verbs.
-func (w *Workload) Has(some ...Verb) bool {
-	return slices.ContainsFunc(w.Transactions, func(t Transaction) bool {
-		return t.hasVerb(func(v Verb) bool { return slices.Contains(some, v) })
-	})
+// Has reports whether any statement has one of some effects.
+func (w *Workload) Has(some ...Effect) bool {
+	return slices.ContainsFunc(w.Transactions, func(t Transaction) bool { return t.effects().Has(some...) })
 }
 
 // Use is what the statements do to one table.
 type Use struct {
-	used [len(verbs)]bool
+	Effect
 	// In a mean transaction: the heap pages that are reached by a drawn key or
 	// by a scan, those of them that are changed, the changes that need index
 	// entries even if HOT, and the inserted rows.
 	Visits, Changes, IndexedChanges, Inserts float64
-}
-
-// Has reports whether any of some verbs is used.
-func (u *Use) Has(some ...Verb) bool {
-	return slices.ContainsFunc(some, func(v Verb) bool { return u.used[v.index()] })
 }
 
 // UseOf returns what the statements do to a table.
@@ -99,7 +90,7 @@ func (w *Workload) UseOf(table *Table) (use Use) {
 			s := &transaction.Statements[j]
 			for verb, name := range s.Actions() {
 				if strings.EqualFold(name, table.Name) {
-					use.add(s, verb, transaction.Weight/weights, table, w.Scale)
+					use.add(s, verb.Does, transaction.Weight/weights, table, w.Scale)
 				}
 			}
 		}
@@ -107,20 +98,20 @@ func (w *Workload) UseOf(table *Table) (use Use) {
 	return use
 }
 
-func (u *Use) add(s *Statement, verb Verb, share float64, table *Table, scale int) {
-	u.used[verb.index()] = true
+func (u *Use) add(s *Statement, does Effect, share float64, table *Table, scale int) {
+	u.Effect |= does
 	times := float64(share * float64(s.Loops*s.Groups))
 	pages := float64(times * float64(divideUp(max(s.Range, 1), int64(table.RowsPerPage))))
 	switch {
-	case verb == Scan:
+	case does.Has(Scan):
 		u.Visits += float64(times * float64(table.HeapPages(scale)))
-	case verb == Insert:
+	case does.Has(Insert):
 		u.Inserts += float64(times * float64(max(s.Range, 1)))
-	case verb.FindsRows() && s.Newest == 0:
+	case does.Has(ByKey) && s.Newest == 0:
 		if !s.SameRow {
 			u.Visits += pages
 		}
-		if verb != Select {
+		if does.Has(Writing) {
 			u.Changes += pages
 		}
 		if s.ChangesIndex {
@@ -136,7 +127,7 @@ func (w *Workload) UpdatesOfHottestRow() (most float64) {
 		for j := range w.Transactions[i].Statements {
 			s := &w.Transactions[i].Statements[j]
 			for verb, name := range s.Actions() {
-				if table := w.Table(name); verb == Update && table != nil {
+				if table := w.Table(name); verb.Does.Has(Update) && table != nil {
 					rows := max(cmp.Or(s.Newest, table.RowCount(w.Scale)), 1)
 					if cmp.Or(s.Keys.Shape, w.Keys.Shape) == Zipfian {
 						rows = min(rows, 20) // the first key gets a twentieth of the draws or more

@@ -2,7 +2,7 @@
 //
 // The struct tags are the table of scenario keys: the parser, `bufsim show`
 // and the reference in docs/ are all built from them, so a new key is one new
-// field here and its default in the bundled data.
+// field here.
 //
 //	key      the name in a scenario
 //	help     one sentence for the reference and for `show`
@@ -12,7 +12,7 @@
 //	or       a word that stands for the zero value, such as "auto"
 //	preset   on a struct, the folder of bundled files that can fill it
 //	warm     on a key that changes only timing, the value that stands in for it during the untimed warm-up; "" is its zero
-//	default  in an entry of a list, which no bundled file reaches, the value if none is given
+//	default  the value if no bundled file and no scenario gives one
 package settings
 
 import (

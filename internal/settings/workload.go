@@ -1,9 +1,6 @@
 package settings
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -87,46 +84,4 @@ type Statement struct {
 	SameRow      bool         `key:"same_row" default:"false" help:"Use the keys of the transaction's last statement on this table, instead of drawing new ones."`
 	Newest       int64        `key:"newest" or:"none" default:"none" range:"1..1000000000000" help:"Start so many rows before the end, counting inserted ones, instead of drawing a key; 1 is the last row."`
 	ChangesIndex bool         `key:"changes_index" default:"false" help:"The update changes an indexed column, so it is never HOT."`
-}
-
-// Verb is what a statement does.
-type Verb string
-
-// The verbs.
-const (
-	Select   Verb = "select"
-	Update   Verb = "update"
-	Insert   Verb = "insert"
-	Delete   Verb = "delete"
-	Scan     Verb = "scan"
-	Create   Verb = "create"
-	Drop     Verb = "drop"
-	Truncate Verb = "truncate"
-)
-
-// Writes reports whether a verb needs an xid.
-func (v Verb) Writes() bool { return v != Select && v != Scan }
-
-// FindsRows reports whether a verb looks rows up by their keys.
-func (v Verb) FindsRows() bool { return v == Select || v == Update || v == Delete }
-
-// IsDDL reports whether a verb works on the client's own copy of a table.
-func (v Verb) IsDDL() bool { return v == Create || v == Drop || v == Truncate }
-
-// verbs is in the order of Statement's fields.
-var verbs = [...]Verb{Select, Update, Insert, Delete, Scan, Create, Drop, Truncate}
-
-func (v Verb) index() int { return slices.Index(verbs[:], v) }
-
-// Actions yields each table that the statement names, after its verb. A valid one has a single verb.
-func (s *Statement) Actions() iter.Seq2[Verb, string] {
-	return func(yield func(Verb, string) bool) {
-		for i, tables := range &[len(verbs)]*[]string{&s.Select, &s.Update, &s.Insert, &s.Delete, &s.Scan, &s.Create, &s.Drop, &s.Truncate} {
-			for _, table := range *tables {
-				if !yield(verbs[i], table) {
-					return
-				}
-			}
-		}
-	}
 }

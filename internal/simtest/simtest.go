@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/syncheck"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -32,9 +33,10 @@ func Spec(sockets, coresPerSocket, threadsPerCore int) *settings.Machine {
 	}
 }
 
-// NewMachine returns a machine that is closed when the test ends.
+// NewMachine returns a machine that checks the Sync rule, and is closed when the test ends.
 func NewMachine(t interface{ Cleanup(func()) }, spec *settings.Machine) *cpu.Machine {
 	m := cpu.NewMachine(spec, 1)
+	m.Checker = new(syncheck.Checker)
 	t.Cleanup(m.Close)
 	return m
 }

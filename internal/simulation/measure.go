@@ -1,9 +1,11 @@
 package simulation
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -62,8 +64,9 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 			rate = w.outlastStall(rate, w.leadIn())
 		}
 		if pacemaker := w.Server.Pacemaker; pacemaker != nil {
-			// Its estimates need some rounds at the real rate, and may swing from one round to the next.
-			w.skip(sim.Time(settlingRounds+repeat%settlingRounds)*w.Server.Config.BgWriterDelay, rate)
+			// Its work may swing from one round to the next, so the repeats start at different ones.
+			rounds := cmp.Or(pacemaker.Design.WarmUpRounds(), bgwriter.SettlingRounds)
+			w.skip(sim.Time(rounds+repeat%rounds)*pacemaker.Design.Period(), rate)
 			w.skip(max(pacemaker.Due-w.Server.Now()-convoyTime/2, 0), rate)
 			w.runRounds(1)
 		}
@@ -84,7 +87,6 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 }
 
 const (
-	settlingRounds = 3
 	// A spinner sleeps for a millisecond or more with its locks held, and
 	// convoys then form and dissolve over tens of milliseconds.
 	convoyTime = 20 * sim.Millisecond

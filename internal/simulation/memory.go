@@ -44,7 +44,7 @@ func growth(p settings.Point) settings.Bytes {
 		}
 		bytes += float64(use.Inserts * (perPage/float64(t.RowsPerPage) + float64(perPage*t.Indexes)/float64(t.KeysPerLeaf)))
 		bytes += float64(moved * (perPage/float64(t.RowsPerPage) + 2*perVersion))
-		if use.Has(settings.Select, settings.Update, settings.Delete, settings.Scan) {
+		if use.Has(settings.Reading) {
 			bytes += float64(use.Inserts * (perVersion + perPlace))
 		}
 		// A row is reached through a root and a leaf at least.

@@ -26,6 +26,8 @@ type Observer struct {
 	Built, Measuring, Done func(*World)
 	// Counted is called last, when nothing that it does can change the figures.
 	Counted func(*World)
+	// ChecksSync makes a program fail if it touches shared state with steps still queued.
+	ChecksSync bool
 }
 
 // Measure simulates p.
@@ -49,7 +51,7 @@ func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (
 func (state *warmState) measure(ctx context.Context, p settings.Point, o Observer) (results.Figures, error) {
 	total := newTally()
 	for repeat := 0; repeat < total.wantedRepeats(p.Run); repeat++ {
-		w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("repeat", repeat))
+		w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("repeat", repeat), o)
 		err := w.guard(func() {
 			state.restore(w, repeat)
 			w.measure(total, repeat%p.Run.Repeats, o)

@@ -3,6 +3,7 @@ package simulation
 import (
 	"math"
 
+	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -44,8 +45,8 @@ func (w *World) settle(repeat int) float64 {
 	if xids > 0 { // page images have slowed the clients, so a cycle may hold fewer of their transactions
 		sweepAt(rate)
 	}
-	if w.bgWriterMatters(rate) {
-		server.Pacemaker = server.BgWriter
+	if writer := server.Process(bgwriter.Name); writer != nil && w.bgWriterMatters(rate) {
+		server.PaceBy(writer)
 	}
 	return rate
 }
@@ -77,7 +78,7 @@ func (w *World) stallOnce() {
 // position returns the next xid and the end of the WAL.
 func (w *World) position() (xid, lsn float64) {
 	if a := w.Server.Methods; a.Log != nil {
-		return float64(a.Procs.NextXid()), float64(a.Log.InsertPosition())
+		return float64(a.Procs.StaleNextXid()), float64(a.Log.InsertPosition())
 	}
 	return 0, 0
 }
@@ -100,7 +101,7 @@ func (w *World) bgWriterMatters(rate float64) bool {
 	const fairPart = 0.05
 	server, config := w.Server, w.Server.Config
 	allocations := float64(float64(server.Buffers.Strategy.Allocations)/w.transactions()) * float64(rate*config.BgWriterDelay.Seconds())
-	return server.Checkpointer != nil && server.BgWriter != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairPart*allocations
+	return server.Checkpointer != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairPart*allocations
 }
 
 // skipWithin is skip that runs only as much as a budget of buffer accesses

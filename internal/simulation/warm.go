@@ -85,7 +85,7 @@ func (s *Simulator) warmStateFor(ctx context.Context, p settings.Point) (*warmSt
 	if state.snapshots != nil {
 		return state, nil
 	}
-	w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("warm-up", 0))
+	w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("warm-up", 0), Observer{})
 	return state, w.guard(func() { state.snapshots, state.requests = w.warmUp() })
 }
 
@@ -249,8 +249,11 @@ func (w *World) warmUpWrites() {
 
 // save returns the warm state. A warm-up has no clock, so the kernel first writes out all that it has been given.
 func (w *World) save() sim.Snapshot {
-	if c := w.Server.Checkpointer; c != nil {
-		w.Server.Storage.Sync(c.Task)
+	for _, session := range w.Server.Sessions {
+		session.ReleaseKeptPins()
+	}
+	if w.Server.Checkpointer != nil {
+		w.Server.Storage.Sync(w.Server.Sessions[0].Task)
 	}
 	return w.Server.State.Save()
 }

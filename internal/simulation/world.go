@@ -8,6 +8,7 @@ import (
 	"github.com/bufsim/bufsim/internal/postgres"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/syncheck"
 	"github.com/bufsim/bufsim/internal/workload"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
@@ -30,8 +31,11 @@ type World struct {
 	watchdog                                           watchdog
 }
 
-func newWorld(ctx context.Context, p settings.Point, seed sim.Seed) *World {
+func newWorld(ctx context.Context, p settings.Point, seed sim.Seed, o Observer) *World {
 	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx, watchdog: newWatchdog(p)}
+	if o.ChecksSync {
+		w.Machine.Checker = new(syncheck.Checker)
+	}
 	w.Server = postgres.NewServer(w.Machine, p)
 	w.Driver = workload.NewDriver(w.Server, p, seed)
 	return w
@@ -115,12 +119,14 @@ func (w *World) skip(length sim.Time, rate float64) {
 
 // pause stops the clients between transactions, and waits until the background processes hold nothing.
 func (w *World) pause() {
-	c := w.Server.Checkpointer
-	if c != nil {
-		c.Held = true
-		defer func() { c.Held = false }()
+	hold := func(held bool) {
+		for _, p := range w.Server.Processes {
+			p.Held = held
+		}
 	}
-	busy := func(p *shmem.Process) bool { return !p.Resting() && (c == nil || p != c.Process || !c.Syncing) }
+	hold(true)
+	defer hold(false)
+	busy := func(p *shmem.Process) bool { return !p.Resting() && !p.HoldsNothing }
 	w.Driver.Pause()
 	// Once all are at rest, each further step would be long, and count as the clients' time.
 	w.runUntil(forever, 1, func() bool { return w.Driver.Paused() && !slices.ContainsFunc(w.Server.Processes, busy) })

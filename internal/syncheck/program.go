@@ -17,9 +17,9 @@ type Program struct {
 	name    string
 	lead    func() Lead
 	// asked has the classes of the locks that it has queued for and not let go of. It holds the first granted of them.
-	asked   []any
-	granted int
-	stale   bool
+	asked         []any
+	granted       int
+	stale, paused bool
 }
 
 // NewProgram returns a program whose lead a function gives.
@@ -50,13 +50,22 @@ func (p *Program) Run(body func()) {
 // Pause lets pause run the event loop, which may touch everything.
 func (p *Program) Pause(pause func()) {
 	p.hideAt(Synced, callers)
-	p.checker.running = nil
+	p.checker.running, p.paused = nil, true
+	defer func() { p.paused = false }() // also when it is killed
 	pause()
 	p.resume()
 }
 
 func (p *Program) resume() {
-	p.checker.running, p.granted = p, len(p.asked)
+	p.checker.running, p.granted, p.paused = p, len(p.asked), false
+	p.Moved()
+}
+
+// Queued says that a step or some work has been added to the program's queue.
+func (p *Program) Queued() {
+	if p.paused {
+		sim.Fail("an action of %s added to its program's queue, at %s; an action must use Stall, Next or Then", p.name, lines())
+	}
 	p.Moved()
 }
 
@@ -139,7 +148,7 @@ func (p *Program) explain(crash runtime.Error, lead Lead) {
 func callers() string { return "before " + lines() }
 
 // machinery is the packages whose lines would not help to find a mistake.
-var machinery = []string{"runtime", "maps", "syncheck", "cpu", "cache", "lock", "sim", "iter"}
+var machinery = []string{"runtime", "maps", "slices", "syncheck", "cpu", "cache", "lock", "sim", "iter"}
 
 // lines returns the innermost lines of the stack, such as "policies/lists.go:59 < policies/sieve.go:40".
 func lines() string {

@@ -18,6 +18,7 @@ type connection struct {
 	home float64
 	// remembered has the keys of the statements whose rows a later one uses again.
 	remembered [][]access.Key
+	at         position
 
 	began  sim.Time // when the client sent the transaction's first statement
 	parked bool
@@ -110,34 +111,9 @@ func (c *connection) choose() *script {
 	return &scripts[len(scripts)-1]
 }
 
-// work queues private work that varies by a quarter either way, as real work
-// does. Backends whose steps were all equal would march in step and never collide.
-func (c *connection) work(mean sim.Time) {
-	if !c.Untimed {
-		c.Compute(c.vary(mean))
-	}
-}
-
-func (c *connection) vary(mean sim.Time) sim.Time {
-	return mean - mean/4 + sim.Time(c.jitter.Below(int64(mean/2)+1))
-}
-
-// roundTrip queues sending the answer and waiting for the next statement.
-func (c *connection) roundTrip(clientWork sim.Time, endsTransaction bool) {
-	if c.Untimed {
-		return
-	}
-	work := int(c.vary(clientWork)) << 1
-	if endsTransaction {
-		work |= 1
-	}
-	c.Compute(c.Machine.Spec.WakeCall)
-	c.Do(c.driver.send, c.ID, work)
-	c.Await(c.driver.clientRead)
-}
-
 // park waits, between transactions, until the driver resumes.
 func (c *connection) park() {
+	c.ReleaseKeptPins()
 	c.Sync()
 	if !c.driver.pausing {
 		return

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/bufsim/bufsim/internal/postgres"
@@ -127,34 +126,6 @@ func (d *Driver) countAndSendNext(t *cpu.Task, connection, _ int) {
 	d.Latencies.add(now - c.began)
 	c.began = now
 	c.Notify()
-}
-
-// RunUntimed runs transactions that take no time, one client after another.
-// The driver must not have started, or be paused.
-func (d *Driver) RunUntimed(transactions int64) {
-	for range transactions {
-		c := d.connections[d.turn]
-		d.turn = (d.turn + 1) % len(d.connections)
-		was := c.Untimed
-		c.Untimed = true
-		c.runTransaction()
-		c.Untimed = was
-	}
-}
-
-// Stride returns how many untimed transactions change only a small part of a pool.
-func (d *Driver) Stride(buffers int64) int64 {
-	for _, script := range d.scripts {
-		if slices.ContainsFunc(script.statements, func(s statement) bool { return s.isLong() }) {
-			return 1
-		}
-	}
-	return 1 + buffers/1024
-}
-
-func (s *statement) isLong() bool {
-	const manyRows = 1000
-	return s.verb == settings.Scan || s.verb.IsDDL() || len(s.targets) > 0 && max(s.Range, 1)*int64(s.Loops*s.Groups) > manyRows
 }
 
 // Pause makes each client stop after its present transaction.

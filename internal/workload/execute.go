@@ -16,7 +16,7 @@ func (c *connection) execute(s *statement) {
 	c.work(s.executor / 4)
 	s.eachIndexUsed(c.Open)
 	c.work(s.executor / 4)
-	if s.verb.Writes() {
+	if s.does(settings.Writing) {
 		c.PrepareToWrite()
 	}
 	for turn := range s.Loops * s.Groups {
@@ -60,12 +60,12 @@ func (c *connection) plan(s *statement) {
 	}
 	c.work(s.plan / 4)
 	for i, t := range s.targets {
-		if s.planned && methods.Config.PlannerLocksIndexes && s.verb != settings.Insert {
+		if s.planned && methods.Config.PlannerLocksIndexes && !s.does(settings.Insert) {
 			for _, index := range t.table.Indexes {
 				c.Open(index.Relation, s.lockMode())
 			}
 		}
-		if s.planned && methods.Config.PlannerProbesIndexes && s.verb == settings.Select && i > 0 { // a join with the first table
+		if s.planned && methods.Config.PlannerProbesIndexes && s.does(settings.Select) && i > 0 { // a join with the first table
 			methods.ProbeJoin(c.Backend, s.targets[0].table, t.table)
 		}
 		c.work(s.plan / 2 / sim.Time(len(s.targets)))
@@ -76,7 +76,7 @@ func (c *connection) plan(s *statement) {
 }
 
 func (s *statement) lockMode() lockmgr.Mode {
-	if s.verb.Writes() {
+	if s.does(settings.Writing) {
 		return lockmgr.RowExclusive
 	}
 	return lockmgr.AccessShare
@@ -86,10 +86,10 @@ func (s *statement) lockMode() lockmgr.Mode {
 func (s *statement) eachIndexUsed(visit func(*access.Relation, lockmgr.Mode)) {
 	for _, t := range s.targets {
 		indexes := t.table.Indexes
-		switch s.verb {
-		case settings.Select:
+		switch s.verb.Opens {
+		case settings.FirstIndex:
 			indexes = indexes[:1]
-		case settings.Scan:
+		case settings.NoIndex:
 			indexes = nil
 		}
 		for _, index := range indexes {
@@ -103,38 +103,10 @@ func (c *connection) visit(s *statement, t *target, turn int) {
 	if c.Deadlocked {
 		return
 	}
-	methods, table, rows := c.driver.methods, t.table, max(s.Range, 1)
-	key := access.Key{Group: (int64(c.home*float64(table.Groups)) + int64(turn%s.Groups)) % table.Groups}
-	switch s.verb {
-	case settings.Scan:
-		methods.SeqScan(c.Backend, table, key, 0, access.NoChange)
-	case settings.Create:
-		methods.Create(c.Backend, table)
-	case settings.Drop, settings.Truncate:
-		methods.Truncate(c.Backend, table, s.Range)
-	case settings.Insert:
-		for range rows {
-			key = methods.Insert(c.Backend, table, key.Group)
-			c.Compute(s.row)
-		}
-	default:
-		present := table.GroupRows
-		switch {
-		case s.SameRow:
-			earlier := c.remembered[t.recalls]
-			key = earlier[turn%len(earlier)]
-			present = table.RowsIn(c.Backend, key.Group)
-		case s.Newest > 0:
-			present = table.RowsIn(c.Backend, key.Group)
-			key.Ordinal = max(present-s.Newest, 0)
-		default:
-			key.Ordinal = t.keys.draw(&c.keys)
-		}
-		rows = min(rows, present-key.Ordinal)
-		methods.Find(c.Backend, table, key, rows, s.change)
-		c.Compute(s.row * sim.Time(rows))
-	}
+	groups := t.table.Groups
+	c.at = position{c, s, t, turn, access.Key{Group: (int64(c.home*float64(groups)) + int64(turn%s.Groups)) % groups}}
+	s.verb.Action(&c.at)
 	if t.remembers > 0 {
-		c.remembered[t.remembers] = append(c.remembered[t.remembers][:turn], key)
+		c.remembered[t.remembers] = append(c.remembered[t.remembers][:turn], c.at.key)
 	}
 }

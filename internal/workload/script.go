@@ -21,8 +21,7 @@ type script struct {
 // statement is a query or, without targets, BEGIN or END or the call of a function.
 type statement struct {
 	*settings.Statement
-	verb    settings.Verb
-	change  access.Change
+	verb    *settings.Verb
 	targets []target
 	// inFunction says that it is neither sent nor bound.
 	inFunction bool
@@ -56,16 +55,6 @@ const (
 	executorWork = 4400 * sim.Nanosecond
 	rowWork      = 300 * sim.Nanosecond
 )
-
-// Estimates, such that a TPC-B transaction takes the server 8.2 times as long as
-// a select-only one, as it does on PostgreSQL 15. Starting the executor and
-// handling a row both cost this many times a select's.
-var verbWeights = map[settings.Verb]sim.Time{
-	settings.Select: 1, settings.Scan: 1, settings.Insert: 2, settings.Delete: 2, settings.Update: 3,
-}
-
-// Estimates of changing the catalogs and the file system.
-const ddlWork = 250 * sim.Microsecond
 
 func compile(point settings.Point, catalog *access.Catalog) []script {
 	spec := &point.Workload
@@ -119,7 +108,7 @@ func (s *script) remember(table *access.Table) int {
 	s.remembered++
 	for _, earlier := range slices.Backward(s.statements) {
 		i := slices.IndexFunc(earlier.targets, func(t target) bool { return t.table == table })
-		if i >= 0 && earlier.verb != settings.Scan {
+		if i >= 0 && !earlier.does(settings.Scan) {
 			earlier.targets[i].remembers = s.remembered
 			break
 		}
@@ -138,24 +127,18 @@ func compileStatement(spec *settings.Workload, source *settings.Statement, catal
 		starts := max(table.GroupRows-max(source.Range, 1)+1, 1)
 		s.verb, s.targets = verb, append(s.targets, target{table: table, keys: newKeys(distribution, starts, spec.Scatter)})
 	}
-	switch {
-	case source.ChangesIndex:
-		s.change = access.UpdateIndexed
-	case s.verb == settings.Update:
-		s.change = access.Update
-	case s.verb == settings.Delete:
-		s.change = access.Delete
-	}
-	tables, weight := sim.Time(len(s.targets)), verbWeights[s.verb]
-	s.work = work{client: clientWork, protocol: protocolWork, plan: bindWork, executor: tables * weight * executorWork, row: weight * rowWork}
-	if s.verb.IsDDL() {
-		s.executor = tables * ddlWork
+	tables, weight := sim.Time(len(s.targets)), s.verb.Weight
+	s.work = work{
+		client: clientWork, protocol: protocolWork, plan: bindWork,
+		executor: tables * (weight*executorWork + s.verb.OwnWork), row: weight * rowWork,
 	}
 	if s.planned = spec.Protocol == settings.Simple; s.planned {
 		s.plan += tables * planWork
 	}
 	return s
 }
+
+func (s *statement) does(some settings.Effect) bool { return s.verb != nil && s.verb.Does&some != 0 }
 
 func (s *statement) total() sim.Time {
 	total := s.client + s.protocol + s.plan + s.executor

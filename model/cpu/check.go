@@ -18,7 +18,7 @@ func (t *Task) Stale(read func()) {
 // checking returns t's program, made to fail if it touches shared state while it is ahead.
 func (t *Task) checking(program func()) func() {
 	t.Checked = t.Machine.Checker.NewProgram(t.Name, t.lead)
-	t.Trace(leadTracer{t.Checked})
+	t.Trace(leadTracer{t})
 	return func() { t.Checked.Run(program) }
 }
 
@@ -33,12 +33,14 @@ func (t *Task) lead() syncheck.Lead {
 }
 
 // leadTracer hears of all that a program queues. Riding on the tracer keeps the check out of an ordinary run's steps.
-type leadTracer struct{ *syncheck.Program }
+type leadTracer struct{ task *Task }
 
-func (p leadTracer) Work(sim.Time)  { p.Moved() }
-func (p leadTracer) Delay(Activity) { p.Moved() }
+func (l leadTracer) Work(sim.Time)  { l.Step() }
+func (l leadTracer) Delay(Activity) { l.Step() }
 
-func (p leadTracer) Step() int32 {
-	p.Moved()
+func (l leadTracer) Step() int32 {
+	if !l.task.Untimed {
+		l.task.Checked.Queued()
+	}
 	return 0
 }

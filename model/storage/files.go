@@ -10,9 +10,11 @@ import (
 // A page's number is its buffer.Tag, which has this many bits for the relation.
 const relationBits = 24
 
-// XactRelation is the relation number that stands for pg_xact. Keep the
-// others small: they index an array.
+// XactRelation is the relation number that stands for pg_xact, and the few just below it are for other SLRUs. Keep the
+// rest small: they index an array.
 const XactRelation = 1<<relationBits - 1
+
+const slruFiles = 4
 
 // Page returns the number of a relation's block.
 func Page(relation int, block int64) uint64 { return uint64(buffer.TagOf(relation, block)) }
@@ -21,12 +23,12 @@ func relationOf(page uint64) int { return buffer.Tag(page).Relation() }
 
 func blockOf(page uint64) int64 { return buffer.Tag(page).Block() }
 
-// files is indexed by relation number plus one, which wraps pg_xact round to 0.
+// files is indexed by relation number plus slruFiles, which wraps those round to the start.
 type files []file
 
-func fileIndex(page uint64) int { return (relationOf(page) + 1) & XactRelation }
+func fileIndex(page uint64) int { return (relationOf(page) + slruFiles) & XactRelation }
 
-func pageIn(index int, block int64) uint64 { return Page((index-1)&XactRelation, block) }
+func pageIn(index int, block int64) uint64 { return Page((index-slruFiles)&XactRelation, block) }
 
 // of returns a page's file, which is good until the next call.
 func (all *files) of(page uint64) *file {

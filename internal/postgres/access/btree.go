@@ -9,28 +9,25 @@ import (
 
 // search is _bt_search. It returns the leaf of a key, pinned and locked.
 func (a *Methods) search(b *Backend, index *Index, key Key, mode lock.Mode) buffer.ID {
-	m, id := a.Buffers, buffer.None
-	if !a.Config.MetapageCache {
-		id = m.ReadBuffer(b.Backend, index.Tag(0))
-		m.LockBuffer(b.Backend, id, lock.Shared)
-		m.Examine(b.Backend, id, tupleWork, 1)
+	id := a.getRoot(b, index)
+	for depth, above := 1, index.levelsAbove(key); depth <= above; depth++ {
+		a.binarySearch(b, id, lock.Shared)
+		id = a.Buffers.UnlockReleaseAndReadBuffer(b.Backend, id, index.onPathTo(key, depth)) // _bt_relandgetbuf
 	}
-	for depth := range index.levelsAbove(key) {
-		id = a.stepTo(b, id, index.pageAt(depth, key), lock.Shared)
-	}
-	return a.stepTo(b, id, index.leafOf(key), mode)
+	a.binarySearch(b, id, mode)
+	return id
 }
 
-// stepTo is _bt_relandgetbuf, and a search of the page: it releases one page before it locks the next.
-func (a *Methods) stepTo(b *Backend, id buffer.ID, next buffer.Tag, mode lock.Mode) buffer.ID {
-	m := a.Buffers
-	if id == buffer.None {
-		id = m.ReadBuffer(b.Backend, next)
-	} else {
-		id = m.UnlockReleaseAndReadBuffer(b.Backend, id, next)
-	}
-	m.LockBuffer(b.Backend, id, mode)
-	m.Examine(b.Backend, id, binarySearchWork, binarySearchLines)
+// binarySearch locks a pinned page, and finds a key's place on it.
+func (a *Methods) binarySearch(b *Backend, id buffer.ID, mode lock.Mode) {
+	a.Buffers.LockBuffer(b.Backend, id, mode)
+	a.Buffers.Examine(b.Backend, id, binarySearchWork, binarySearchLines)
+}
+
+// getBuf is _bt_getbuf, and a search of the page.
+func (a *Methods) getBuf(b *Backend, page buffer.Tag, mode lock.Mode) buffer.ID {
+	id := a.Buffers.ReadBuffer(b.Backend, page)
+	a.binarySearch(b, id, mode)
 	return id
 }
 
@@ -74,7 +71,7 @@ func (a *Methods) split(b *Backend, index *Index, key Key) {
 	a.logChange(b, leaf, int(settings.PageSize)*(100-leafFill)/100)
 	m.UnlockReleaseBuffer(b.Backend, leaf)
 
-	parent := a.stepTo(b, buffer.None, index.pageAt(index.levelsAbove(key)-1, key), lock.Exclusive)
+	parent := a.getBuf(b, index.pageAt(index.levelsAbove(key)-1, key), lock.Exclusive)
 	a.logChange(b, parent, indexInsertRecord)
 	m.UnlockReleaseBuffer(b.Backend, parent)
 }

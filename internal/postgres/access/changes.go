@@ -15,9 +15,14 @@ type changes struct {
 	inserted []int64         // by group
 	places   map[int64]place // of the rows that have moved or been inserted
 	hinted   []uint64        // a bit for each loaded row; empty if all have their hints
-	spare    int64           // pages at the end that were added in advance
+	*extension
 	// prunableShare is the chance, in the steady state, that a page's last visitor left a dead tuple.
 	prunableShare float64
+}
+
+// extension is the end of a table's file.
+type extension struct {
+	spare int64 // pages that were added in advance
 }
 
 type place struct {
@@ -29,6 +34,8 @@ type place struct {
 // TrackChanges sets up the state of the tables that change, for a run whose first xid is given.
 func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid procarray.Xid) {
 	a.firstXid, a.rowLocks = firstXid, map[rowID]procarray.Xid{}
+	contents := s.Machine.Checker.Share("the row locks", &a.rowLocks)
+	a.Buffers.UnderContentLock(contents)
 	a.multiXactGen = s.NamedLock("MultiXactGen", shmem.MultiXactGenLock)
 	if start != settings.Steady {
 		a.RedoXid = firstXid
@@ -39,7 +46,8 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 		if !unhinted && !t.use.Has(settings.Update, settings.Insert, settings.Delete) {
 			continue
 		}
-		t.changes = &changes{inserted: make([]int64, t.Groups), places: map[int64]place{}}
+		t.changes = &changes{inserted: make([]int64, t.Groups), places: map[int64]place{}, extension: new(extension)}
+		s.Machine.Checker.Share("the end of "+t.Name, &t.extension)
 		if unhinted {
 			t.hinted = make([]uint64, t.rows/64+1)
 		}
@@ -56,12 +64,18 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 			r.pages = make([]page, r.Pages)
 			sim.KeepSlice(&s.State, &r.pages)
 			sim.Keep(&s.State, &r.Pages)
+			contents.And("the pages of "+r.Name, &r.pages)
 		}
+		contents.And("the rows of "+t.Name, &t.versions.all, &t.inserted, &t.hinted, &t.places)
 	}
 }
 
-// placeOf returns where a row is. Unless the caller has Synced, the row may have
-// moved by the time it gets there, as one does after its index entry was read.
+// stalePlaceOf is placeOf without a Sync. The row may have moved by the time that b gets there, as one does after its index entry was read.
+func (t *Table) stalePlaceOf(b *Backend, row int64) (at place) {
+	b.Stale(func() { at = t.placeOf(row) })
+	return at
+}
+
 func (t *Table) placeOf(row int64) place {
 	if t.changes != nil {
 		if at, moved := t.places[row]; moved {

@@ -81,6 +81,17 @@ func (x *Index) leafOf(key Key) buffer.Tag {
 	return x.pageAt(x.leafDepth(), key)
 }
 
+// onPathTo returns the page that a search for a key visits at a depth.
+func (x *Index) onPathTo(key Key, depth int) buffer.Tag {
+	if depth < x.levelsAbove(key) {
+		return x.pageAt(depth, key)
+	}
+	return x.leafOf(key)
+}
+
+// root returns the page at which every search starts.
+func (x *Index) root() buffer.Tag { return x.Tag(x.blockOf(0, 0)) }
+
 // levelsAbove returns how many levels lie above a key's leaf. A root that was the only leaf is the parent of new ones.
 func (x *Index) levelsAbove(key Key) int {
 	if len(x.levels) == 1 && key.Ordinal >= x.table.GroupRows {

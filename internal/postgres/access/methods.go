@@ -99,7 +99,7 @@ func (a *Methods) logChange(b *Backend, id buffer.ID, bytes int) {
 // began, it returns the bytes of its image, which leaves out the free space.
 func (a *Methods) imageOf(p *page, used, capacity int64) int {
 	first := p.changedAt < a.redoXid() && a.Config.FullPageWrites
-	if p.changedAt = a.Procs.NextXid(); !first {
+	if p.changedAt = a.Procs.StaleNextXid(); !first {
 		return 0
 	}
 	*a.images++

@@ -16,13 +16,13 @@ type page struct {
 // pageOf returns the state of a page that b has locked, which is good until b next pauses.
 func (a *Methods) pageOf(b *Backend, r *Relation, block int64) *page {
 	b.SyncActions()
-	return a.glanceAt(r, block)
+	return a.pageAt(r, block)
 }
 
-// glanceAt returns a page's state as it is before the caller's queued steps, as a read without a lock may.
-func (a *Methods) glanceAt(r *Relation, block int64) *page {
+// pageAt returns a page's state, with no pause.
+func (a *Methods) pageAt(r *Relation, block int64) *page {
 	for int64(len(r.pages)) <= block {
-		r.pages = append(r.pages, page{known: true, changedAt: a.Procs.NextXid()})
+		r.pages = append(r.pages, page{known: true, changedAt: a.Procs.StaleNextXid()})
 	}
 	p := &r.pages[block]
 	if !p.known {
@@ -34,12 +34,12 @@ func (a *Methods) glanceAt(r *Relation, block int64) *page {
 // heapPage is pageOf for a table.
 func (a *Methods) heapPage(b *Backend, t *Table, block int64) *page {
 	b.SyncActions()
-	return a.glanceAtHeap(t, block)
+	return a.heapPageAt(t, block)
 }
 
-// glanceAtHeap is glanceAt for a table. It works out what a page held when the run began.
-func (a *Methods) glanceAtHeap(t *Table, block int64) *page {
-	p := a.glanceAt(t.Relation, block)
+// heapPageAt is pageAt for a table. It works out what a page held when the run began.
+func (a *Methods) heapPageAt(t *Table, block int64) *page {
+	p := a.pageAt(t.Relation, block)
 	if p.known {
 		return p
 	}

@@ -76,7 +76,7 @@ func (a *Methods) Age(tag buffer.Tag) (xids float64, logged bool) {
 	if !r.pages[block].known {
 		changedAt = a.changeBeforeRun(r, block)
 	}
-	return float64(a.Procs.NextXid() - changedAt), changedAt != 0
+	return float64(a.Procs.StaleNextXid() - changedAt), changedAt != 0
 }
 
 // PagesChangedWithin estimates, from a sample, how many loaded pages were logged

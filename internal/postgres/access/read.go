@@ -38,7 +38,7 @@ func (a *Methods) indexScan(b *Backend, index *Index, first Key, rows int64, cha
 				leaf = a.search(b, index, key, lock.Shared)
 			} else {
 				a.release(b, leaf)
-				leaf = a.stepTo(b, buffer.None, tag, lock.Shared)
+				leaf = a.getBuf(b, tag, lock.Shared)
 			}
 			m.BufferGetLSNAtomic(b.Backend, leaf)
 			if leafTag = tag; a.Config.LeafStaysPinned {
@@ -49,9 +49,9 @@ func (a *Methods) indexScan(b *Backend, index *Index, first Key, rows int64, cha
 			}
 		}
 		row := t.row(key)
-		at := t.placeOf(row)
+		at := t.stalePlaceOf(b, row)
 		if at.left != 0 {
-			t.places[row] = place{block: at.block}
+			b.Stale(func() { t.places[row] = place{block: at.block} }) // killing the old entry is only a hint
 			a.indexFetchHeap(b, t, &heap, int64(at.left-1), row)
 		}
 		a.indexFetchHeap(b, t, &heap, int64(at.block), row)

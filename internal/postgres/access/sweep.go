@@ -19,12 +19,12 @@ type sweep struct {
 
 // SweepCycle makes each period, in xids, stand for a whole checkpoint cycle of so many.
 func (a *Methods) SweepCycle(cycle, period float64) {
-	a.sweep = sweep{a.Procs.NextXid(), cycle, period}
+	a.sweep = sweep{a.Procs.StaleNextXid(), cycle, period}
 }
 
 // redoXid returns what was the next xid when the latest checkpoint began.
 func (a *Methods) redoXid() procarray.Xid {
-	s, next := &a.sweep, a.Procs.NextXid()
+	s, next := &a.sweep, a.Procs.StaleNextXid()
 	if s.period == 0 {
 		return a.RedoXid
 	}

@@ -40,7 +40,7 @@ func (a *Methods) checkVisibility(b *Backend, t *Table, block int64, id buffer.I
 		if askProcArray {
 			running = a.Procs.TransactionIDIsInProgress(b.Task, xid)
 		} else {
-			running = a.Procs.Runner(xid) != nil
+			running = a.Procs.StaleRunner(xid) != nil
 		}
 		if !running && a.mayHint(b, id, xid) {
 			t.versions.of(&p)[i].hinted, hinted = true, true
@@ -69,7 +69,7 @@ func (a *Methods) mayHint(b *Backend, id buffer.ID, xid procarray.Xid) bool {
 	if !a.Buffers.BeginSetHintBits(b.Backend, id) {
 		return false
 	}
-	if a.Log.Flushed(commit) {
+	if a.Log.StaleFlushed(commit) {
 		return true
 	}
 	b.SyncActions()
@@ -85,16 +85,20 @@ func (a *Methods) heapPagePruneOpt(b *Backend, t *Table, block int64, id buffer.
 	if t.changes == nil || !a.Config.HOT {
 		return
 	}
-	p := a.glanceAtHeap(t, block)
-	nearlyFull := 100*(t.capacity-int64(p.tuples)) < t.capacity*int64(max(minFreePercent, 100-t.spec.Fillfactor))
-	if !nearlyFull || !a.isPrunable(t, p) || !a.Buffers.ConditionalLockBufferForCleanup(b.Backend, id) {
+	worthIt := false
+	b.Stale(func() {
+		p := a.heapPageAt(t, block)
+		nearlyFull := 100*(t.capacity-int64(p.tuples)) < t.capacity*int64(max(minFreePercent, 100-t.spec.Fillfactor))
+		worthIt = nearlyFull && a.isPrunable(t, p)
+	})
+	if !worthIt || !a.Buffers.ConditionalLockBufferForCleanup(b.Backend, id) {
 		return
 	}
 	a.checkVisibility(b, t, block, id, everyRow, true)
-	p = a.heapPage(b, t, block)
+	p := a.heapPage(b, t, block)
 	work, removed := sim.Time(p.tuples)*pruneTupleWork, 0
 	p.versions = uint16(len(slices.DeleteFunc(t.versions.of(p), func(v version) bool {
-		dead := v.kills && a.Procs.IsOlderThanAllSnapshots(v.xid)
+		dead := v.kills && a.Procs.BeforeStaleHorizon(v.xid)
 		if dead {
 			removed++
 		}
@@ -117,5 +121,5 @@ func (a *Methods) isPrunable(t *Table, p *page) bool {
 			pruneXid = v.xid
 		}
 	}
-	return pruneXid != 0 && a.Procs.IsOlderThanAllSnapshots(pruneXid)
+	return pruneXid != 0 && a.Procs.BeforeStaleHorizon(pruneXid)
 }

@@ -26,7 +26,7 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
 	}
 	refetches := a.Config.UpdateRefetches && change != Delete
 	if refetches {
-		a.heapFetch(b, t.Tag(int64(t.placeOf(row).block)))
+		a.heapFetch(b, t.Tag(int64(t.stalePlaceOf(b, row).block)))
 	}
 	id, block := a.lockRow(b, t, row, refetches)
 	switch {
@@ -51,7 +51,7 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
 func (a *Methods) lockRow(b *Backend, t *Table, row int64, refetches bool) (id buffer.ID, block int64) {
 	m, name := a.Buffers, rowID{t.number, row}
 	for waited := false; ; {
-		block = int64(t.placeOf(row).block)
+		block = int64(t.stalePlaceOf(b, row).block)
 		id = m.ReadBuffer(b.Backend, t.Tag(block))
 		m.LockBuffer(b.Backend, id, lock.Exclusive)
 		m.Examine(b.Backend, id, tupleWork, tupleLines)
@@ -160,7 +160,7 @@ func (a *Methods) Insert(b *Backend, t *Table, group int64) Key {
 	p := a.heapPage(b, t, block)
 	key := Key{group, t.GroupRows + t.inserted[group]}
 	t.inserted[group]++
-	if t.use.Has(settings.Select, settings.Update, settings.Delete, settings.Scan) {
+	if t.use.Has(settings.Reading) {
 		t.versions.add(p, b.Xid, t.row(key), false)
 		t.places[t.row(key)] = place{block: uint32(block)}
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// writer is the background writer. It never moves the clock hand or changes a usage count.
+// writer is the background writer's work behind one clock hand. It never moves the clock hand or changes a usage count.
 type writer struct {
 	buffers *bufmgr.Manager
 	config  *settings.Postgres
 	backend *bufmgr.Backend
-	// A partitioned sweep has a writer for each hand, all in one process.
+
 	partition   int
 	first, size int64
 	maxPages    int
@@ -25,40 +25,55 @@ type writer struct {
 	estimator
 }
 
-// Start returns the processes that clean or reclaim buffers in a design.
-func Start(s *shmem.Shmem, buffers *bufmgr.Manager) (bgwriter, reclaimer *shmem.Process) {
-	config := s.Config
-	if config.BgWriterScan != settings.NoScan {
-		writers := make([]writer, buffers.Strategy.Partitions())
-		bgwriter = s.NewProcess(shmem.Background{Name: "BgWriter", Round: func(*cpu.Task) sim.Time {
-			for i := range writers {
-				writers[i].round()
-			}
-			return config.BgWriterDelay
-		}}, config.BgWriterDelay)
-		backend := bufmgr.NewBackend(bgwriter.Task)
-		backend.Writes = s.Counter("bgwriter_writes")
-		for i := range writers {
-			w := &writers[i]
-			*w = writer{buffers: buffers, config: config, backend: backend, partition: i}
-			w.first, w.size = buffers.Strategy.Range(i)
-			w.density, w.maxPages = initialDensity, (config.BgWriterMaxPages+len(writers)-1)/len(writers)
-		}
+// bgWriter is the process.
+type bgWriter struct {
+	shmem   *shmem.Shmem
+	buffers *bufmgr.Manager
+	writers []writer
+}
+
+// New returns the background writer, or nil for a design without one.
+func New(s *shmem.Shmem, buffers *bufmgr.Manager) shmem.Background {
+	if s.Config.BgWriterScan == settings.NoScan {
+		return nil
 	}
-	if config.Freelist == settings.ReclaimerFreelist {
-		reclaimer = s.NewProcess(shmem.Background{Name: "BgReclaimer", Round: func(t *cpu.Task) sim.Time {
-			if buffers.Strategy.Reclaim(t) || t.Untimed {
-				return sim.Second // or until a backend sets its latch
-			}
-			return 0
-		}}, 0)
-		buffers.Strategy.WakeReclaimer = func(t *cpu.Task) {
-			if !t.Untimed {
-				reclaimer.SetLatch(t)
-			}
-		}
+	return &bgWriter{shmem: s, buffers: buffers}
+}
+
+// Name is the background writer's name as a process.
+const Name = "BgWriter"
+
+// SettlingRounds is what its estimates need at the real rate.
+const SettlingRounds = 3
+
+func (p *bgWriter) Name() string     { return Name }
+func (p *bgWriter) Period() sim.Time { return p.shmem.Config.BgWriterDelay }
+
+// WarmUpRounds is for the designs in which it feeds the backends, or locks them out.
+func (p *bgWriter) WarmUpRounds() int {
+	if c := p.shmem.Config; c.Freelist == settings.BgWriterFreelist || c.BgWriterScan == settings.WholePoolScan {
+		return SettlingRounds
 	}
-	return bgwriter, reclaimer
+	return 0
+}
+
+func (p *bgWriter) Start(process *shmem.Process) {
+	config, hands := p.shmem.Config, p.buffers.Strategy.Partitions()
+	backend := bufmgr.NewBackend(process.Task)
+	backend.Writes = p.shmem.Counter("bgwriter_writes")
+	for i := range hands {
+		w := writer{buffers: p.buffers, config: config, backend: backend, partition: i}
+		w.first, w.size = p.buffers.Strategy.Range(i)
+		w.density, w.maxPages = initialDensity, (config.BgWriterMaxPages+hands-1)/hands
+		p.writers = append(p.writers, w)
+	}
+}
+
+func (p *bgWriter) Round(*cpu.Task) (unfinished bool) {
+	for i := range p.writers {
+		p.writers[i].round()
+	}
+	return false
 }
 
 func (w *writer) round() {

@@ -27,7 +27,7 @@ type server struct {
 // dirtyServer returns a server in which buffer n holds block n of relation 0, dirty and used once.
 func dirtyServer(t *testing.T, buffers int, changes ...string) *server {
 	s := &server{Server: buffered.New(t, buffers, changes...)}
-	s.writer, _ = bgwriter.Start(s.Shmem, s.Buffers)
+	s.writer = s.NewProcess(bgwriter.New(s.Shmem, s.Buffers))
 	s.Do(s.Change(pages(0, 0, int64(buffers))...))
 	s.writer.AfterRound = func() { s.rounds++ }
 	s.writer.Start()
@@ -155,7 +155,7 @@ func TestRelease80WritesOnePercentOfTheDirtyPagesRoundedUp(t *testing.T) {
 
 func TestRelease74HasNoBackgroundWriter(t *testing.T) {
 	s := buffered.New(t, 16, "release=7.4")
-	if writer, reclaimer := bgwriter.Start(s.Shmem, s.Buffers); writer != nil || reclaimer != nil {
+	if bgwriter.New(s.Shmem, s.Buffers) != nil || bgwriter.NewReclaimer(s.Shmem, s.Buffers) != nil {
 		t.Error("a process was started")
 	}
 }

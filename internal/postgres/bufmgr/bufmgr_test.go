@@ -46,10 +46,10 @@ type slowLog struct {
 	at      sim.Time // when the last flush ended
 }
 
-func (l *slowLog) Flushed(upTo bufmgr.LSN) bool { return upTo <= l.flushed }
+func (l *slowLog) StaleFlushed(upTo bufmgr.LSN) bool { return upTo <= l.flushed }
 
 func (l *slowLog) Flush(t *cpu.Task, upTo bufmgr.LSN) {
-	if !l.Flushed(upTo) {
+	if !l.StaleFlushed(upTo) {
 		t.Sleep(sim.Millisecond, t.Machine.Activity("IO:WALSync"))
 		t.Sync()
 		l.flushed, l.at = upTo, t.Machine.Now()

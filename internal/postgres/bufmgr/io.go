@@ -43,6 +43,7 @@ func (m *Manager) initIO(s *shmem.Shmem, lines *cache.Array) {
 		m.conditions = s.NewSpinlocks("BufferIO", m.Pool.Size(), lines)
 		m.ioWait, m.broadcast = s.Machine.Activity("IPC:BufferIO"), m.wakeSleepers
 	}
+	s.Machine.Checker.Share("the waiters for buffer I/O", &m.sleepers)
 	m.endIO = m.Pool.NewLockedUpdate(func(h *buffer.Header, done int) {
 		h.Flags &^= buffer.IOInProgress
 		if direction(done) == reading {

@@ -4,6 +4,7 @@ package bufmgr
 import (
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/internal/syncheck"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -70,6 +71,11 @@ func New(s *shmem.Shmem, files Files, oids []uint32) *Manager {
 		m.lists = newRelationLists(s, relations)
 	}
 	return m
+}
+
+// UnderContentLock declares that some shared state stands for the contents of pages.
+func (m *Manager) UnderContentLock(state *syncheck.State) {
+	state.AfterActions().Under(m.content.Class)
 }
 
 // LockBuffer queues taking a pinned buffer's content lock. Sync before looking at the page.

@@ -23,6 +23,7 @@ type privatePin struct {
 	count  int32
 	use    buffer.Use
 	cached bool // the page is in the CPU's caches
+	kept   bool // one of its count outlasts the transaction
 }
 
 // pinWork is the private bookkeeping of a pin or an unpin. It is an estimate.
@@ -31,8 +32,15 @@ const pinWork = 10 * sim.Nanosecond
 // NewBackend returns the buffer manager's state for a task.
 func NewBackend(t *cpu.Task) *Backend { return &Backend{Backend: policies.Backend{Task: t}} }
 
-// Pins returns how many buffers b has pinned.
-func (b *Backend) Pins() int { return len(b.pins) }
+// Pins returns how many buffers b has pinned, leaving out those that it only keeps.
+func (b *Backend) Pins() (pins int) {
+	for _, pin := range b.pins {
+		if !pin.kept || pin.count > 1 {
+			pins++
+		}
+	}
+	return pins
+}
 
 func (b *Backend) findPin(id buffer.ID) *privatePin {
 	for i := range b.pins {
@@ -57,21 +65,15 @@ func (m *Manager) pinBuffer(b *Backend, found entry, use buffer.Use) (valid bool
 	if pin := b.findPin(found.id); pin != nil {
 		pin.count++
 	} else {
-		b.pins = append(b.pins, privatePin{found.id, 1, use, found.cached})
+		b.pins = append(b.pins, privatePin{id: found.id, count: 1, use: use, cached: found.cached})
 		m.Pool.Pin(b.Task, found.id, use)
 	}
 	return found.valid
 }
 
-// IncrBufferRefCount adds to b's own count of a buffer that it has pinned, which touches nothing shared.
-func (m *Manager) IncrBufferRefCount(b *Backend, id buffer.ID) {
-	b.Compute(pinWork)
-	b.pinOf(id).count++
-}
-
 // notePin records a pin that b has already counted in the header.
 func (b *Backend) notePin(id buffer.ID) {
-	b.pins = append(b.pins, privatePin{id, 1, buffer.Internal, true})
+	b.pins = append(b.pins, privatePin{id: id, count: 1, use: buffer.Internal, cached: true})
 }
 
 // dropPin removes one of b's pins, and reports whether it was the last.

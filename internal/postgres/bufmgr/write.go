@@ -16,7 +16,7 @@ type LSN = int64
 // Log is the write-ahead log, which must be flushed before the pages that it describes are written.
 type Log interface {
 	Flush(t *cpu.Task, upTo LSN)
-	Flushed(upTo LSN) bool
+	StaleFlushed(upTo LSN) bool
 }
 
 type writing struct {
@@ -35,6 +35,10 @@ func (m *Manager) initWriting(s *shmem.Shmem) {
 	m.descriptors = s.Memory.NewBulk(settings.Bytes(m.Pool.Size()) * m.config.DescriptorSize)
 	m.lockHeader = m.Pool.NewLockedUpdate(func(*buffer.Header, int) {})
 	sim.KeepSlice(&s.State, &m.lsns)
+	pages := s.Machine.Checker.Share("the pages' LSNs", &m.lsns)
+	if m.UnderContentLock(pages); m.poolLock != nil {
+		pages.Under(m.poolLock.Class)
+	}
 }
 
 // UseLog makes writes obey a log. Only a server that changes pages needs one.
@@ -80,7 +84,10 @@ func (m *Manager) SetLSN(b *Backend, id buffer.ID, lsn LSN) {
 // LSN is PageGetLSN. It is 0 for a page that has not been logged since it was read.
 func (m *Manager) LSN(id buffer.ID) LSN { return m.lsns[id] }
 
-func (m *Manager) needsWALFlush(id buffer.ID) bool { return m.log != nil && !m.log.Flushed(m.lsns[id]) }
+// needsWALFlush is XLogNeedsFlush.
+func (m *Manager) needsWALFlush(id buffer.ID) bool {
+	return m.log != nil && !m.log.StaleFlushed(m.lsns[id])
+}
 
 // flushBuffer writes a page that b has pinned and locked, unless someone else does first.
 func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {

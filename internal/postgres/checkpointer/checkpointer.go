@@ -17,12 +17,7 @@ import (
 
 // Checkpointer writes every dirty page once in each cycle.
 type Checkpointer struct {
-	*shmem.Process
-	// Held makes it put its writes off, so that it soon rests.
-	Held bool
-	// Syncing says that it waits for the kernel to write its files, and holds no lock or pin.
-	Syncing bool
-
+	process *shmem.Process
 	shmem   *shmem.Shmem
 	config  *settings.Checkpoints
 	methods *access.Methods
@@ -38,13 +33,20 @@ type Checkpointer struct {
 // nap is the sleep of a checkpoint that is on schedule, as in checkpointer.c. It also looks this often whether one is due.
 const nap = 100 * sim.Millisecond
 
-// Start returns the checkpointer of a server that has just had a checkpoint.
-func Start(s *shmem.Shmem, methods *access.Methods) *Checkpointer {
-	c := &Checkpointer{shmem: s, config: &s.Config.Checkpoints, methods: methods}
-	c.Process = s.NewProcess(shmem.Background{Name: "Checkpointer", Round: c.round}, nap)
-	c.backend = bufmgr.NewBackend(c.Task)
-	c.backend.Writes, c.backend.Checkpoints = s.Counter("checkpointer_writes"), true
-	return c
+// New returns the checkpointer of a server that has just had a checkpoint.
+func New(s *shmem.Shmem, methods *access.Methods) *Checkpointer {
+	return &Checkpointer{shmem: s, config: &s.Config.Checkpoints, methods: methods}
+}
+
+// It is a shmem.Background. JumpTo, and no number of rounds, brings it to its steady state.
+
+func (c *Checkpointer) Name() string      { return "Checkpointer" }
+func (c *Checkpointer) Period() sim.Time  { return nap }
+func (c *Checkpointer) WarmUpRounds() int { return 0 }
+
+func (c *Checkpointer) Start(p *shmem.Process) {
+	c.process, c.backend = p, bufmgr.NewBackend(p.Task)
+	c.backend.Writes, c.backend.Checkpoints = c.shmem.Counter("checkpointer_writes"), true
 }
 
 // elapsed returns how much of a cycle has passed since the latest checkpoint began, by time or by WAL.
@@ -60,11 +62,12 @@ func (c *Checkpointer) isOnSchedule() bool {
 	return float64(progress*c.config.CompletionTarget) > c.elapsed()
 }
 
-func (c *Checkpointer) round(t *cpu.Task) sim.Time {
+// Round starts a checkpoint if one is due, and writes until it is on schedule.
+func (c *Checkpointer) Round(t *cpu.Task) (unfinished bool) {
 	a := c.methods
 	if !c.active && c.elapsed() >= 1 {
-		a.Log.BeginCheckpoint(t)
-		c.active, c.startedAt, c.startLSN, a.RedoXid = true, c.shmem.Now(), a.Log.Redo(), a.Procs.NextXid()
+		redo := a.Log.BeginCheckpoint(t)
+		c.active, c.startedAt, c.startLSN, a.RedoXid = true, c.shmem.Now(), redo, a.Procs.StaleNextXid()
 		a.CLOG.Checkpoint(t)
 		c.marked = a.Buffers.MarkForCheckpoint(c.backend, c.marked)
 		c.total = len(c.marked)
@@ -72,8 +75,8 @@ func (c *Checkpointer) round(t *cpu.Task) sim.Time {
 		c.sort(c.marked)
 	}
 	for c.active && len(c.marked) > 0 {
-		if t.Sync(); c.Held || c.isOnSchedule() {
-			return nap
+		if t.Sync(); c.process.Held || c.isOnSchedule() {
+			return false
 		}
 		a.Buffers.SyncOneBuffer(c.backend, c.marked[0], bufmgr.CheckpointsOnly)
 		c.marked = c.marked[1:]
@@ -81,15 +84,15 @@ func (c *Checkpointer) round(t *cpu.Task) sim.Time {
 	if c.active {
 		if c.shmem.Config.Fsync {
 			t.Sync()
-			c.Syncing = true
+			c.process.HoldsNothing = true
 			a.Files.Sync(t)
 			t.Sync()
-			c.Syncing = false
+			c.process.HoldsNothing = false
 		}
 		a.Log.EndCheckpoint(t)
 		c.active = false
 	}
-	return nap
+	return false
 }
 
 // sort puts buffers in the order in which they are written.

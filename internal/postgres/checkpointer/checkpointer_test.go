@@ -9,6 +9,7 @@ import (
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
 	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/postgres/slru"
 	"github.com/bufsim/bufsim/internal/postgres/wal"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -32,6 +33,7 @@ type server struct {
 	*buffered.Server
 	log          *wal.Log
 	checkpointer *checkpointer.Checkpointer
+	process      *shmem.Process
 }
 
 // newServer returns a server that had a checkpoint at time 0.
@@ -43,8 +45,9 @@ func newServer(t *testing.T, changes ...string) *server {
 	s.Buffers.UseLog(s.log)
 	clog, procs := slru.NewCLOG(s.Shmem, files, s.log, firstXid), procarray.New(s.Shmem, 0)
 	procs.TrackXids(s.Shmem, clog, firstXid)
-	s.checkpointer = checkpointer.Start(s.Shmem, &access.Methods{Buffers: s.Buffers, Files: files, Log: s.log, CLOG: clog, Procs: procs})
-	s.checkpointer.Start()
+	s.checkpointer = checkpointer.New(s.Shmem, &access.Methods{Buffers: s.Buffers, Files: files, Log: s.log, CLOG: clog, Procs: procs})
+	s.process = s.NewProcess(s.checkpointer)
+	s.process.Start()
 	return s
 }
 
@@ -176,7 +179,7 @@ func TestTheCheckpointRecordIsFlushedAfterTheLastWriteAndTheSync(t *testing.T) {
 		s.Do(s.Change(pages(0, 0, 10)...))
 		before, synced := s.log.InsertPosition(), false
 		s.RunUntil(func() bool {
-			synced = synced || s.checkpointer.Syncing && len(s.Holding(buffer.Dirty)) == 0
+			synced = synced || s.process.HoldsNothing && len(s.Holding(buffer.Dirty)) == 0
 			return s.log.InsertPosition() > before
 		})
 		if len(s.Writes) != 10 || synced != wantSync {
@@ -191,10 +194,10 @@ func TestTheCheckpointRecordIsFlushedAfterTheLastWriteAndTheSync(t *testing.T) {
 func TestAHeldCheckpointWritesNothingAndThenCatchesUp(t *testing.T) {
 	s := newServer(t, "checkpoint_completion_target=0.5")
 	s.Do(s.Change(pages(0, 0, 10)...))
-	s.checkpointer.Held = true
+	s.process.Held = true
 	s.runTo(t, timeout+7*sim.Second)
 	s.Want("writes while held", take(&s.Writes))
-	s.checkpointer.Held = false
+	s.process.Held = false
 	s.runTo(t, s.Now()+slack)
 	s.Want("writes after 7 of its 15 seconds", take(&s.Writes), pages(0, 0, 5))
 }

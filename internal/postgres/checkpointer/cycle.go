@@ -45,7 +45,7 @@ func (c *Checkpointer) JumpTo(phase float64, load Load, evicting bool) {
 	a, target := c.methods, c.config.CompletionTarget
 	cycle := c.Cycle(load)
 	since := float64(phase * cycle)
-	a.RedoXid = procarray.Xid(max(float64(a.Procs.NextXid())-since, 1))
+	a.RedoXid = procarray.Xid(max(float64(a.Procs.StaleNextXid())-since, 1))
 	c.startedAt = c.shmem.Now() - sim.Second.Times(since/load.XidsPerSecond)
 	c.startLSN = a.Log.InsertPosition() - int64(c.walIn(since, load))
 	progress := 1.0

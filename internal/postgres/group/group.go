@@ -51,6 +51,7 @@ func New(system *lock.System, name string, locks *lock.LWLocks, apply func(holde
 		head: system.Memory.NewArray(name, 1, 4), wait: system.Machine.Activity("IPC:" + name),
 	}
 	u.push = u.pushSelf
+	system.Machine.Checker.Share("the group of "+name, &u.pending, &u.members)
 	return u
 }
 
@@ -76,9 +77,6 @@ func (u *Updater) join(t *cpu.Task, key int64) role {
 	if !u.Grouped {
 		return alone
 	}
-	for len(u.members) <= t.ID {
-		u.members = append(u.members, member{})
-	}
 	t.Do(u.push, 0, int(key))
 	t.Sync()
 	return u.members[t.ID].role
@@ -87,6 +85,9 @@ func (u *Updater) join(t *cpu.Task, key int64) role {
 func (u *Updater) pushSelf(t *cpu.Task, _, key int) {
 	if !u.head.Access(t, 0, cache.CAS) {
 		return
+	}
+	for len(u.members) <= t.ID {
+		u.members = append(u.members, member{})
 	}
 	self := &u.members[t.ID]
 	switch {

@@ -79,9 +79,6 @@ func (m *Manager) partitionOf(h holding) int { return int(h.hash) & (m.config.Nu
 
 // LockRelation queues taking a relation lock, and reports whether it was not held already.
 func (m *Manager) LockRelation(t *cpu.Task, relation int, mode Mode) bool {
-	if t.Untimed {
-		return false
-	}
 	b, h := &m.backends[t.ID], holding{relation: relation, mode: mode}
 	for _, earlier := range b.held {
 		if earlier.relation == relation && earlier.mode == mode {
@@ -121,18 +118,16 @@ func (m *Manager) LockVirtualXid(t *cpu.Task) { m.lockOwn(t, m.config.FastPathSl
 // LockXid queues a transaction's lock on its xid, which never takes the fast path.
 func (m *Manager) LockXid(t *cpu.Task) {
 	m.lockOwn(t, true)
-	if m.waits != nil && !t.Untimed {
+	if m.waits != nil {
 		// Nobody can ask for the lock until t has changed a row, so it may be noted early.
 		held := m.backends[t.ID].held
-		own, xid := &held[len(held)-1], &m.waits.xids[t.ID]
-		own.awaitable, xid.holder, xid.hash = true, t, own.hash
+		own := &held[len(held)-1]
+		own.awaitable = true
+		t.Stale(func() { m.waits.xids[t.ID].holder, m.waits.xids[t.ID].hash = t, own.hash })
 	}
 }
 
 func (m *Manager) lockOwn(t *cpu.Task, shared bool) {
-	if t.Untimed {
-		return
-	}
 	b, h := &m.backends[t.ID], holding{relation: ownObject, shared: shared}
 	if b.serial++; shared {
 		h.hash = dynahash.Hash(m.config.TagHash, uint32(t.ID), b.serial, 0, transactionTag)

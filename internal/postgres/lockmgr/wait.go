@@ -49,6 +49,7 @@ func (m *Manager) AllowConflicts(s *shmem.Shmem, relations int) {
 		}
 	}
 	m.waits = w
+	s.Machine.Checker.Share("the waits for heavyweight locks", &w.xids, &w.extensions, &w.blockedBy)
 }
 
 func (c *conflict) wakeFirst() *cpu.Task {
@@ -71,10 +72,10 @@ func (m *Manager) enter(t *cpu.Task, hash uint32, way direction) (partition int)
 // false: t must then abort. The caller must have Synced.
 func (m *Manager) XactLockTableWait(t, other *cpu.Task) bool {
 	w := m.waits
-	xid := &w.xids[other.ID]
-	hash := xid.hash
+	hash := w.xids[other.ID].hash
 	partition := m.enter(t, hash, entering)
 	t.Sync()
+	xid := &w.xids[other.ID]
 	held := xid.holder != nil && xid.hash == hash
 	deadlock := held && w.waitsFor(other, t)
 	if held && !deadlock {
@@ -101,9 +102,9 @@ func (w *waits) waitsFor(waiter, holder *cpu.Task) bool {
 
 // LockRelationForExtension returns once t alone may add pages to a relation, and reports whether it had to wait.
 func (m *Manager) LockRelationForExtension(t *cpu.Task, relation int) (waited bool) {
-	extension := &m.waits.extensions[relation]
 	partition := m.enter(t, m.hashOf(extensionTag, relation), entering)
 	t.Sync()
+	extension := &m.waits.extensions[relation]
 	holder := extension.holder
 	if holder == nil {
 		extension.holder = t

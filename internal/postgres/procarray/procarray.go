@@ -75,9 +75,6 @@ func New(s *shmem.Shmem, idle int) *ProcArray {
 // GetSnapshotData queues taking a snapshot. first says that it is the transaction's first,
 // and setsXmin that the backend shows no xmin yet.
 func (p *ProcArray) GetSnapshotData(t *cpu.Task, first, setsXmin bool) {
-	if t.Untimed {
-		return
-	}
 	mode := lock.Shared
 	if first && p.config.SnapshotExclusive {
 		mode = lock.Exclusive
@@ -157,7 +154,7 @@ func (p *ProcArray) EndTransaction(t *cpu.Task) {
 
 // AcceptInvalidationMessages queues finding that there are none.
 func (p *ProcArray) AcceptInvalidationMessages(t *cpu.Task) {
-	if t.Untimed || p.config.Invalidation == settings.InvalidationFlag {
+	if p.config.Invalidation == settings.InvalidationFlag {
 		return
 	}
 	p.sinvalLock.QueueAcquire(t, 0, lock.Shared)

@@ -18,6 +18,13 @@ type xids struct {
 	clog    *slru.CLOG
 	clearer *group.Updater
 
+	*progress
+	stale *progress // the same, but never hidden by the check of the Sync rule
+
+	clearXid, clearXmin cpu.Action
+}
+
+type progress struct {
 	next    Xid
 	running map[Xid]*cpu.Task
 	oldest  Xid   // of running, unless that is empty
@@ -27,13 +34,13 @@ type xids struct {
 	horizon   Xid
 	horizonAt int64
 	stalled   bool
-
-	clearXid, clearXmin cpu.Action
 }
 
 // TrackXids makes p hand out real xids, from next on.
 func (p *ProcArray) TrackXids(s *shmem.Shmem, clog *slru.CLOG, next Xid) {
-	x := &xids{clog: clog, next: next, running: map[Xid]*cpu.Task{}, own: make([]Xid, s.Backends), xmins: make([]Xid, s.Backends)}
+	x := &xids{clog: clog, progress: &progress{next: next, running: map[Xid]*cpu.Task{}, own: make([]Xid, s.Backends), xmins: make([]Xid, s.Backends)}}
+	x.stale = x.progress
+	s.Machine.Checker.Share("the running xids", &x.progress).AfterActions()
 	x.clearer = group.New(s.System, "ProcArrayGroupUpdate", p.lock, p.endTransactionInternal)
 	x.clearer.Grouped = s.Config.GroupXidClear
 	x.clearXmin = func(t *cpu.Task, _, _ int) { x.xmins[t.ID] = 0 }
@@ -48,8 +55,8 @@ func (p *ProcArray) TrackXids(s *shmem.Shmem, clog *slru.CLOG, next Xid) {
 	p.xids = x
 }
 
-// NextXid returns the xid that will be given out next.
-func (p *ProcArray) NextXid() Xid { return p.xids.next }
+// StaleNextXid returns the xid that will be given out next. The model uses it as a clock, for which it need not Sync.
+func (p *ProcArray) StaleNextXid() Xid { return p.xids.stale.next }
 
 const xidsPerSubtransPage = 2048
 
@@ -73,7 +80,7 @@ func (x *xids) assign(t *cpu.Task) Xid {
 	return xid
 }
 
-func (x *xids) oldestRunning() Xid {
+func (x *progress) oldestRunning() Xid {
 	if len(x.running) == 0 {
 		return x.next
 	}
@@ -88,17 +95,21 @@ func (p *ProcArray) endTransactionInternal(holder, member *cpu.Task) {
 }
 
 // Runner returns the backend that is running a transaction, or nil if that has ended.
-// Without a Sync it may name one that ends during the caller's queued steps.
-func (p *ProcArray) Runner(xid Xid) *cpu.Task {
-	if xid < p.xids.oldestRunning() {
+func (p *ProcArray) Runner(xid Xid) *cpu.Task { return p.xids.runner(xid) }
+
+// StaleRunner is Runner without a Sync, so it may name a backend whose transaction ends during the caller's queued steps.
+func (p *ProcArray) StaleRunner(xid Xid) *cpu.Task { return p.xids.stale.runner(xid) }
+
+func (x *progress) runner(xid Xid) *cpu.Task {
+	if xid < x.oldestRunning() {
 		return nil
 	}
-	return p.xids.running[xid]
+	return x.running[xid]
 }
 
 // TransactionIDIsInProgress searches the array, unless xid is t's own or older than its snapshot.
 func (p *ProcArray) TransactionIDIsInProgress(t *cpu.Task, xid Xid) bool {
-	if x := p.xids; !t.Untimed && xid >= x.xmins[t.ID] && xid != x.own[t.ID] {
+	if x := p.xids.stale; xid >= x.xmins[t.ID] && xid != x.own[t.ID] { // these are t's own
 		p.lock.QueueAcquire(t, 0, lock.Shared)
 		t.Do(p.search, 0, 0)
 		p.lock.Release(t, 0)
@@ -107,11 +118,10 @@ func (p *ProcArray) TransactionIDIsInProgress(t *cpu.Task, xid Xid) bool {
 	return p.Runner(xid) != nil
 }
 
-// IsOlderThanAllSnapshots reports whether what xid deleted is dead to everyone.
-// PostgreSQL works this horizon out with each snapshot, so it costs nothing here.
-// Without a Sync the answer may be out of date, as a backend's own horizon is.
-func (p *ProcArray) IsOlderThanAllSnapshots(xid Xid) bool {
-	x := p.xids
+// BeforeStaleHorizon reports whether what xid deleted is dead to everyone. PostgreSQL works this
+// horizon out with each snapshot, so it costs nothing here, and may be out of date, as a backend's own is.
+func (p *ProcArray) BeforeStaleHorizon(xid Xid) bool {
+	x := p.xids.stale
 	if xid >= x.horizon && x.horizonAt != p.completions && !x.stalled {
 		x.horizon, x.horizonAt = x.oldestRunning(), p.completions
 		for _, xmin := range x.xmins {

@@ -5,32 +5,44 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// Background is an auxiliary process that works in rounds. It keeps its state
-// between rounds outside its stack, so a warm-up can call it untimed.
-type Background struct {
-	Name string
-	// Round does one round, and returns how long to sleep before the next.
-	Round func(t *cpu.Task) sim.Time
+// Background is an auxiliary process that works in rounds. It keeps its state between rounds
+// outside its stack, so that rounds can also be run untimed, while simulated time is skipped.
+type Background interface {
+	// Name is shown in timelines, and as "Activity:" and the name.
+	Name() string
+	// Start gives it its process, before any round. The first is due after one period, unless it changes p.Due.
+	Start(p *Process)
+	// Period is the sleep after a round, unless someone sets the latch.
+	Period() sim.Time
+	// WarmUpRounds is how many untimed rounds it needs to reach its steady state. With any, a run is measured
+	// over whole rounds. With none, throughput must not depend on it much, as a run can be shorter than a period.
+	WarmUpRounds() int
+	// Round does one round. If that is unfinished, the next follows without a sleep.
+	Round(t *cpu.Task) (unfinished bool)
 }
 
 // Process runs a Background on a task of its own.
 type Process struct {
-	Background
-	Task *cpu.Task
+	Design Background
+	Task   *cpu.Task
 	// Due is when, on the server's clock, its next round starts.
 	Due sim.Time
 	// AfterRound, if set, is called as each timed round ends.
 	AfterRound func()
+	// Held asks a long round to put its work off, because the simulation waits for all processes to rest.
+	Held bool
+	// HoldsNothing is for a round to set during a long wait without locks or pins, which is as good as a rest.
+	HoldsNothing bool
 
 	shmem   *Shmem
 	resting bool
 	rest    cpu.Action
 }
 
-// NewProcess returns a process whose first round is due after a delay.
-func (s *Shmem) NewProcess(b Background, delay sim.Time) *Process {
-	p := &Process{Background: b, Task: s.Machine.NewTask(b.Name), Due: delay, shmem: s}
-	idle := s.Machine.Activity("Activity:" + b.Name)
+// NewProcess returns a process that has not begun its timed rounds.
+func (s *Shmem) NewProcess(b Background) *Process {
+	p := &Process{Design: b, Task: s.Machine.NewTask(b.Name()), Due: b.Period(), shmem: s}
+	idle := s.Machine.Activity("Activity:" + b.Name())
 	p.rest = func(t *cpu.Task, _, _ int) {
 		if wait := p.Due - s.Now(); wait > 0 {
 			p.resting = true
@@ -40,6 +52,7 @@ func (s *Shmem) NewProcess(b Background, delay sim.Time) *Process {
 			p.resting = false
 		}
 	}
+	b.Start(p)
 	return p
 }
 
@@ -51,9 +64,11 @@ func (p *Process) Start() {
 		for {
 			t.Do(p.rest, 0, 0)
 			t.Sync()
-			delay := p.Round(t)
+			unfinished := p.Design.Round(t)
 			t.Sync()
-			p.Due = p.shmem.Now() + delay
+			if p.Due = p.shmem.Now(); !unfinished {
+				p.Due += p.Design.Period()
+			}
 			if p.AfterRound != nil {
 				p.AfterRound()
 			}
@@ -64,13 +79,29 @@ func (p *Process) Start() {
 // Resting reports whether the process is between rounds.
 func (p *Process) Resting() bool { return p.resting }
 
-// SetLatch ends the process's rest, if it is resting.
+// SetLatch, called by a program that has Synced, ends the process's rest. No time passes for an untimed caller, which therefore wakes nobody.
 func (p *Process) SetLatch(t *cpu.Task) {
-	if now := p.shmem.Now(); p.resting && p.Due > now {
-		p.Due = now
+	if !t.Untimed && p.wake() {
 		t.Compute(t.Machine.Spec.WakeCall)
+	}
+}
+
+// SetLatchOrStandIn is SetLatch for an action. An untimed caller does the round itself, so that the work keeps up with the clients.
+func (p *Process) SetLatchOrStandIn(t *cpu.Task) {
+	if t.Untimed {
+		p.Design.Round(t)
+	} else if p.wake() {
+		t.Stall(t.TimeFor(t.Machine.Spec.WakeCall), cpu.Computing)
+	}
+}
+
+func (p *Process) wake() (wasResting bool) {
+	now := p.shmem.Now()
+	if wasResting = p.resting && p.Due > now; wasResting {
+		p.Due = now
 		p.Reschedule()
 	}
+	return wasResting
 }
 
 // Reschedule makes a resting process look at Due again.
@@ -84,7 +115,8 @@ func (p *Process) Reschedule() {
 func (p *Process) CatchUp() {
 	if now := p.shmem.Now(); p.Due <= now {
 		p.Task.Untimed = true
-		p.Due = now + p.Round(p.Task)
+		p.Design.Round(p.Task)
+		p.Due = now + p.Design.Period()
 		p.Task.Untimed = false
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/bufsim/bufsim/internal/postgres/group"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/postgres/wal"
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/model/lock"
@@ -28,6 +29,11 @@ const statusWork = 10 * sim.Nanosecond
 func (x Xid) page() int64 { return int64(x / xactsPerPage) }
 func (x Xid) group() int  { return int(x % xactsPerPage / xactsPerGroup) }
 
+var commitLog = description{
+	name: "Xact", counters: "clog", slots: (*settings.Postgres).CLOGSlots,
+	controlLock: shmem.CLogControlLock, file: storage.XactRelation, durable: true,
+}
+
 // CLOG is the commit log. No transaction aborts, so it keeps no statuses, only what their pages cost.
 type CLOG struct {
 	pages    *slru
@@ -49,15 +55,10 @@ type commit struct {
 // NewCLOG returns the commit log of a server that has used all xids before next.
 // Only the page that holds the last of them is in memory.
 func NewCLOG(s *shmem.Shmem, files *storage.Storage, log *wal.Log, next Xid) *CLOG {
-	c := &CLOG{pages: newSLRU(s, files, log)}
+	c := &CLOG{pages: newSLRU(commitLog, s, files, log, (max(next, 1) - 1).page())}
 	c.contents = s.Memory.NewArray("XactPages", len(c.pages.slots)*xactsPerPage/xactsPerByte, 1)
 	c.updater = group.New(s.System, "XactGroupUpdate", c.pages.bankLocks, c.setPageStatusInternal)
 	c.updater.Grouped = s.Config.CLOGGroupUpdate
-
-	latest := (max(next, 1) - 1).page()
-	files.Create(storage.XactRelation, latest+1)
-	c.pages.latestPage = latest
-	c.pages.slots[c.pages.bankOf(latest).first] = slot{page: latest, status: valid}
 	return c
 }
 

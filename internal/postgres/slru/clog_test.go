@@ -169,7 +169,7 @@ func TestRandomTrafficKeepsEachPageInOneSlotAndEnds(t *testing.T) {
 						f.Commit(task, f.next-Xid(1+random.Below(40*xactsPerPage)*random.Below(2)), f.pages.log.Insert(task, 40)*random.Below(2))
 						touches++
 					}
-					f.checkSlots(t)
+					task.Stale(func() { f.checkSlots(t) })
 				}
 				ended++
 			})

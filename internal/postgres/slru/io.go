@@ -3,6 +3,7 @@ package slru
 import (
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/postgres/wal"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/model/lock"
 	"github.com/bufsim/bufsim/model/storage"
@@ -14,7 +15,7 @@ import (
 func (c *slru) readIn(t *cpu.Task, b *bank, i int, page int64) {
 	c.assign(t, b, i, page, readInProgress)
 	c.startIO(t, b, i)
-	c.files.Read(t, storage.Page(storage.XactRelation, page))
+	c.files.Read(t, storage.Page(c.file, page))
 	c.finishIO(t, b, i)
 	*c.reads++
 }
@@ -29,13 +30,15 @@ func (c *slru) writePage(t *cpu.Task, b *bank, i int, sync bool) {
 		return
 	}
 	s.status, s.dirty = writeInProgress, false
-	c.startIO(t, b, i)
+	var lastCommit wal.LSN // none can join the page while it is being written
 	if lsns := c.lsnsOf(i); lsns != nil {
-		c.log.Flush(t, slices.Max(lsns)) // a commit must not reach the disk before its record
+		lastCommit = slices.Max(lsns)
 	}
-	c.files.Write(t, storage.Page(storage.XactRelation, s.page))
+	c.startIO(t, b, i)
+	c.log.Flush(t, lastCommit) // a commit must not reach the disk before its record
+	c.files.Write(t, storage.Page(c.file, s.page))
 	if sync {
-		c.files.FlushPage(t, storage.Page(storage.XactRelation, s.page))
+		c.files.FlushPage(t, storage.Page(c.file, s.page))
 	}
 	c.finishIO(t, b, i)
 }

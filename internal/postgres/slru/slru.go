@@ -43,11 +43,24 @@ type bank struct {
 	numbers, stampLines *cache.Array // from the bank's first slot
 }
 
+// description is all that tells one SLRU from another.
+type description struct {
+	// name starts the names of its locks and lines, as in "XactSLRU", and counters those of its counts, as in "clog_reads".
+	name, counters string
+	slots          func(*settings.Postgres) int
+	// controlLock is its one lock, in a release without banks.
+	controlLock shmem.Slot
+	file        int
+	// durable says that its pages must survive a crash, so that writing one may mean waiting for the disk.
+	durable bool
+}
+
 // slru is the cache. Its slots change only under their bank's exclusive lock, except for their stamps.
 type slru struct {
 	config      *settings.CommitLog
 	files       *storage.Storage
 	log         *wal.Log
+	file        int
 	syncsWrites bool
 
 	slots      []slot
@@ -73,27 +86,30 @@ const (
 	intSize        = 4
 )
 
-func newSLRU(s *shmem.Shmem, files *storage.Storage, log *wal.Log) *slru {
-	n := s.Config.CLOGSlots()
+// newSLRU returns a cache in which only the latest page is.
+func newSLRU(d description, s *shmem.Shmem, files *storage.Storage, log *wal.Log, latestPage int64) *slru {
+	n := d.slots(s.Config)
 	c := &slru{
-		config: &s.Config.CommitLog, files: files, log: log, slots: make([]slot, n), bankSize: n,
-		syncsWrites: s.Config.SLRUSyncsWrites && s.Config.Fsync,
-		accesses:    s.Counter("clog_accesses"), reads: s.Counter("clog_reads"),
+		config: &s.Config.CommitLog, files: files, file: d.file, log: log, slots: make([]slot, n), bankSize: n, latestPage: latestPage,
+		syncsWrites: d.durable && s.Config.SLRUSyncsWrites && s.Config.Fsync,
+		accesses:    s.Counter(d.counters + "_accesses"), reads: s.Counter(d.counters + "_reads"),
 	}
-	if c.config.SLRUBankSize == 0 {
-		c.bankLocks = s.NamedLock("XactSLRU", shmem.CLogControlLock)
+	if name := d.name + "SLRU"; c.config.SLRUBankSize == 0 {
+		c.bankLocks = s.NamedLock(name, d.controlLock)
 	} else {
 		c.bankSize = c.config.SLRUBankSize
-		c.bankLocks = s.NewLWLocks("XactSLRU", n/c.bankSize, s.Memory.NewArray("XactSLRU", n/c.bankSize, paddedLockSize))
+		c.bankLocks = s.NewLWLocks(name, n/c.bankSize, s.Memory.NewArray(name, n/c.bankSize, paddedLockSize))
 	}
-	c.bufferLocks = s.NewLWLocks("XactBuffer", n, s.Memory.NewArray("XactBuffer", n, s.Config.LWLockSize))
-	numbers, stamps := s.Memory.NewArray("XactSlots", n, intSize), s.Memory.NewArray("XactRecency", n, intSize)
+	c.bufferLocks = s.NewLWLocks(d.name+"Buffer", n, s.Memory.NewArray(d.name+"Buffer", n, s.Config.LWLockSize))
+	numbers, stamps := s.Memory.NewArray(d.name+"Slots", n, intSize), s.Memory.NewArray(d.name+"Recency", n, intSize)
 	for first := 0; first < n; first += c.bankSize {
 		offset := settings.Bytes(first) * intSize
 		c.banks = append(c.banks, bank{len(c.banks), first, numbers.View(numbers.Name, offset, intSize), stamps.View(stamps.Name, offset, intSize)})
 	}
 	c.counters = make([]int64, len(c.banks))
-	c.counterLines = s.Memory.NewArray("XactRecency", len(c.banks), intSize)
+	c.counterLines = s.Memory.NewArray(stamps.Name, len(c.banks), intSize)
+	files.Create(d.file, latestPage+1)
+	c.slots[c.bankOf(latestPage).first] = slot{page: latestPage, status: valid}
 
 	c.scanNumbers = func(t *cpu.Task, b, slots int) { c.banks[b].numbers.Scan(t, slots) }
 	c.scanStamps = func(t *cpu.Task, b, slots int) { c.banks[b].stampLines.Scan(t, slots) }
@@ -104,6 +120,7 @@ func newSLRU(s *shmem.Shmem, files *storage.Storage, log *wal.Log) *slru {
 	sim.KeepSlice(&s.State, &c.counters)
 	sim.KeepSlice(&s.State, &c.groupLSNs)
 	sim.Keep(&s.State, &c.latestPage)
+	s.Machine.Checker.Share("the slots of "+c.bankLocks.Name, &c.slots, &c.counters, &c.groupLSNs).Under(c.bankLocks.Class)
 	return c
 }
 

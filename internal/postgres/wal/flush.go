@@ -10,10 +10,10 @@ import (
 // Flush is XLogFlush: it returns once the log is durable up to lsn. Whoever
 // writes takes along all that has been inserted, so committers share flushes.
 func (l *Log) Flush(t *cpu.Task, lsn LSN) {
-	if lsn > l.reserved {
-		sim.Fail("%s asked to flush WAL to %d, past its end at %d", t.Name, lsn, l.reserved)
+	if lsn > l.stale.reserved {
+		sim.Fail("%s asked to flush WAL to %d, past its end at %d", t.Name, lsn, l.stale.reserved)
 	}
-	for !l.Flushed(lsn) {
+	for !l.StaleFlushed(lsn) {
 		if l.refreshProgress(t); l.Flushed(lsn) {
 			return
 		}

@@ -99,7 +99,7 @@ func (l *Log) Insert(t *cpu.Task, bytes int) LSN {
 // walInsertLockAcquire queues taking the lock that t used last, and returns its index.
 func (l *Log) walInsertLockAcquire(t *cpu.Task) int {
 	for len(l.lockToTry) <= t.ID {
-		l.lockToTry = append(l.lockToTry, len(l.lockToTry)%len(l.inserting))
+		l.lockToTry = append(l.lockToTry, len(l.lockToTry)%l.insertLocks.Size)
 	}
 	i := l.lockToTry[t.ID]
 	t.Do(l.noteBusyLock, i, 0)

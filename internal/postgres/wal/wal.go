@@ -27,7 +27,8 @@ type Log struct {
 	shmem  *shmem.Shmem
 	config *settings.WAL
 	files  *storage.Storage
-	progress
+	*progress
+	stale *progress // the same, but never hidden by the check of the Sync rule
 	insertion
 	writer
 
@@ -55,14 +56,17 @@ type progress struct {
 
 // New returns an empty log.
 func New(s *shmem.Shmem, files *storage.Storage) *Log {
-	l := &Log{shmem: s, config: &s.Config.WAL, files: files}
+	l := &Log{shmem: s, config: &s.Config.WAL, files: files, progress: new(progress)}
 	l.writeLock = s.NamedLock("WALWrite", shmem.WALWriteLock)
 	l.infoLine = s.Memory.NewArray("WALInfo", 1, 64)
 	l.infoLock = s.NewSpinlocks("WALInfo", 1, l.infoLine)
 	l.requestWrite, l.reportWritten, l.reportFlushed = l.raising(&l.requested), l.raising(&l.written), l.raising(&l.written, &l.flushed)
 	l.initInsertion(s)
 	l.initWriter()
-	sim.Keep(&s.State, &l.progress)
+	sim.Keep(&s.State, l.progress)
+	l.stale = l.progress
+	s.Machine.Checker.Share("the WAL's positions", &l.progress).AfterActions().Under(l.writeLock.Class, l.insertLocks.Class)
+	s.Machine.Checker.Share("the WAL insertions under way", &l.inserting)
 	return l
 }
 
@@ -92,23 +96,26 @@ func (l *Log) refreshProgress(t *cpu.Task) {
 // InsertPosition returns the end of the log.
 func (l *Log) InsertPosition() LSN { return l.reserved }
 
-// Flushed reports whether the log is durable up to lsn. Without a Sync the
-// answer may be out of date, but only as a backend's own copy is: never too hopeful.
+// Flushed reports whether the log is durable up to lsn.
 func (l *Log) Flushed(lsn LSN) bool { return lsn <= l.flushed }
+
+// StaleFlushed is Flushed without a Sync. It may be out of date, but only as a backend's own copy is: never too hopeful.
+func (l *Log) StaleFlushed(lsn LSN) bool { return lsn <= l.stale.flushed }
 
 // Redo returns the position at which the latest checkpoint began.
 func (l *Log) Redo() LSN { return l.redo }
 
-// BeginCheckpoint moves the redo pointer to the end of the log, with all insertion held off.
-func (l *Log) BeginCheckpoint(t *cpu.Task) {
-	for i := range l.inserting {
+// BeginCheckpoint moves the redo pointer to the end of the log, with all insertion held off, and returns it.
+func (l *Log) BeginCheckpoint(t *cpu.Task) (redo LSN) {
+	for i := range l.insertLocks.Size {
 		l.insertLocks.QueueAcquire(t, i, lock.Exclusive)
 	}
 	t.Sync()
-	l.redo = l.reserved
-	for i := range l.inserting {
+	l.redo, redo = l.reserved, l.reserved
+	for i := range l.insertLocks.Size {
 		l.insertLocks.Release(t, i)
 	}
+	return redo
 }
 
 // checkpointRecord is about the size of a checkpoint's record.
@@ -117,6 +124,7 @@ const checkpointRecord = 114
 // EndCheckpoint logs and flushes the checkpoint's record.
 func (l *Log) EndCheckpoint(t *cpu.Task) {
 	l.Flush(t, l.Insert(t, checkpointRecord))
+	t.Sync()
 	l.filesEnd = 0
 }
 

@@ -26,8 +26,8 @@ func newLog(t *testing.T, release string, changes ...string) (*Log, *cpu.Machine
 }
 
 func startWriter(l *Log) {
-	if process := l.NewWriter(); process != nil {
-		process.Start()
+	if writer := l.NewWriter(); writer != nil {
+		l.shmem.NewProcess(writer).Start()
 	}
 }
 
@@ -86,7 +86,7 @@ func TestTheWriterFlushesAnAsynchronousCommitWithinTwoDelays(t *testing.T) {
 		})
 		simtest.Run(t, m, 150*sim.Millisecond)
 		early := l.Flushed(lsn)
-		if simtest.Run(t, m, 410*sim.Millisecond); early || !l.Flushed(lsn) {
+		if simtest.Run(t, m, 410*sim.Millisecond); early || !l.StaleFlushed(lsn) {
 			t.Errorf("%s: flushed before the delay: %v; after: %v", release, early, l.Flushed(lsn))
 		}
 	}
@@ -104,7 +104,7 @@ func TestCommitsWakeTheWriter(t *testing.T) {
 		lag := LSN(0)
 		rate(t, m, 1, 50*sim.Microsecond, 300*sim.Millisecond, func(task *cpu.Task) {
 			l.CommitAsync(task, l.Insert(task, 1000))
-			lag = max(lag, l.reserved-l.flushed)
+			lag = max(lag, l.stale.reserved-l.stale.flushed)
 		})
 		if lag < want.least || lag > want.most {
 			t.Errorf("%s: up to %d bytes were unflushed, want %d to %d", release, lag, want.least, want.most)
@@ -125,8 +125,8 @@ func TestNothingIsFlushedEarlyAndEveryRunEnds(t *testing.T) {
 					task.Sync()
 					began := m.Now()
 					lsn := l.Insert(task, 30+int(random.Below(3)*random.Below(20_000)))
-					if lsn-l.written > l.bufferSize {
-						t.Errorf("%s: %d bytes are unwritten", release, lsn-l.written)
+					if lsn-l.stale.written > l.bufferSize {
+						t.Errorf("%s: %d bytes are unwritten", release, lsn-l.stale.written)
 					}
 					switch random.Below(10) {
 					case 0:
@@ -135,7 +135,7 @@ func TestNothingIsFlushedEarlyAndEveryRunEnds(t *testing.T) {
 					case 1, 2:
 						l.CommitAsync(task, lsn)
 					case 3, 4:
-						if l.Flush(task, lsn); !l.Flushed(lsn) || m.Now()-began < diskTurn {
+						if l.Flush(task, lsn); !l.StaleFlushed(lsn) || m.Now()-began < diskTurn {
 							t.Errorf("%s: Flush returned after %v; flushed is %v", release, m.Now()-began, l.Flushed(lsn))
 						}
 					}

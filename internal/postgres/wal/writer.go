@@ -19,16 +19,23 @@ func (l *Log) initWriter() {
 }
 
 // NewWriter returns the WAL writer, or nil for a release without one.
-func (l *Log) NewWriter() *shmem.Process {
+func (l *Log) NewWriter() shmem.Background {
 	if l.config.WALWriter == settings.NoWALWriter {
 		return nil
 	}
-	round := func(t *cpu.Task) sim.Time {
-		l.xLogBackgroundFlush(t)
-		return l.config.WALWriterDelay
-	}
-	l.process = l.shmem.NewProcess(shmem.Background{Name: "WalWriter", Round: round}, l.config.WALWriterDelay)
-	return l.process
+	return walWriter{l}
+}
+
+type walWriter struct{ log *Log }
+
+func (walWriter) Name() string             { return "WalWriter" }
+func (w walWriter) Period() sim.Time       { return w.log.config.WALWriterDelay }
+func (walWriter) WarmUpRounds() int        { return 0 }
+func (w walWriter) Start(p *shmem.Process) { w.log.process = p }
+
+func (w walWriter) Round(t *cpu.Task) (unfinished bool) {
+	w.log.xLogBackgroundFlush(t)
+	return false
 }
 
 // CommitAsync is XLogSetAsyncXactLSN: it queues leaving a commit's flush to the WAL writer.
@@ -45,11 +52,8 @@ func (l *Log) wakeWriterIfDue(t *cpu.Task, _, lsn int) {
 	case settings.WakeForFlushAfter:
 		due = l.enoughToFlush(LSN(lsn))
 	}
-	switch {
-	case due && t.Untimed:
-		l.xLogBackgroundFlush(t)
-	case due && l.process != nil:
-		l.process.SetLatch(t)
+	if due && l.process != nil {
+		l.process.SetLatchOrStandIn(t)
 	}
 }
 

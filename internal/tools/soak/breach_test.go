@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,20 +23,20 @@ var breaches = []struct{ name, file, sound, broken, caught string }{
 		"without a pin",
 	},
 	{
-		"skip-the-victims-re-check", "internal/postgres/bufmgr/replace.go",
+		"skip-the-victims-re-check", "internal/postgres/bufmgr/victim.go",
 		"return h.Pins == 1 &&", "return BROKEN || h.Pins == 1 &&",
 		"evicted while dirty or in use",
 	},
 	{
-		"pin-after-releasing-the-mapping-lock", "internal/postgres/bufmgr/read.go",
-		"m.pinBuffer(b, id, use, hot) // before",
-		"if BROKEN { m.mapping.Release(b.Task, partition); m.pinBuffer(b, id, use, hot); return id, valid }; m.pinBuffer(b, id, use, hot) //",
+		"pin-after-releasing-the-mapping-lock", "internal/postgres/bufmgr/mapping_partitioned.go",
+		"valid = m.pinBuffer(b, found, ring.use()) // before",
+		"if BROKEN { m.partitions.Release(b.Task, partition); return found.id, m.pinBuffer(b, found, ring.use()) }; valid = m.pinBuffer(b, found, ring.use()) //",
 		"another page than it asked for",
 	},
 	{
-		"evict-under-a-shared-lock", "internal/postgres/bufmgr/replace.go",
-		"partition := m.partitionOf(b, old)\n\tm.mapping.QueueAcquire(b.Task, partition, lock.Exclusive)",
-		"partition, mode := m.partitionOf(b, old), lock.Exclusive; if BROKEN { mode = lock.Shared }; m.mapping.QueueAcquire(b.Task, partition, mode)",
+		"evict-under-a-shared-lock", "internal/postgres/bufmgr/miss.go",
+		"partition := m.partitionOf(b, old)\n\tm.partitions.QueueAcquire(b.Task, partition, lock.Exclusive)",
+		"partition, mode := m.partitionOf(b, old), lock.Exclusive; if BROKEN { mode = lock.Shared }; m.partitions.QueueAcquire(b.Task, partition, mode)",
 		"to itself",
 	},
 	{
@@ -50,7 +51,7 @@ var breaches = []struct{ name, file, sound, broken, caught string }{
 	},
 	{
 		"leak-a-spare-buffer", "policies/strategy.go",
-		"if s.sweep == nil {\n\t\ts.FreeBuffer(", "if s.sweep == nil && !BROKEN {\n\t\ts.FreeBuffer(",
+		"SweepsUsageCounts {\n\t\ts.FreeBuffer(", "SweepsUsageCounts && !BROKEN {\n\t\ts.FreeBuffer(",
 		"never be used again",
 	},
 	{
@@ -86,25 +87,30 @@ func brokenSources(t *testing.T) map[string]string {
 		if n := strings.Count(sources[path], b.sound); n != 1 {
 			t.Fatalf("%s: %s has %q %d times, want once", b.name, b.file, b.sound, n)
 		}
-		sources[path] = strings.Replace(sources[path], b.sound, strings.ReplaceAll(b.broken, "BROKEN", fmt.Sprintf("(breach == %q)", b.name)), 1)
-		folder := filepath.Dir(path)
-		sources[filepath.Join(folder, "breach.go")] = "package " + filepath.Base(folder) + `; import "os"; var breach = os.Getenv("BREACH")`
+		addBroken(sources, path, strings.Replace(sources[path], b.sound, strings.ReplaceAll(b.broken, "BROKEN", fmt.Sprintf("(breach == %q)", b.name)), 1))
 	}
 	return sources
 }
 
-// buildBroken builds bufsim with an overlay, which leaves the tree as it is.
-func buildBroken(t *testing.T) (program string) {
+// addBroken adds a changed file, and the variable breach to its package.
+func addBroken(sources map[string]string, path, source string) {
+	folder := filepath.Dir(path)
+	sources[path] = source
+	sources[filepath.Join(folder, "breach.go")] = "package " + filepath.Base(folder) + `; import "os"; var breach = os.Getenv("BREACH")`
+}
+
+// buildBroken runs a go command, which ends in a package, with an overlay, which leaves the tree as it is.
+func buildBroken(t *testing.T, sources map[string]string, command ...string) (program string) {
 	scratch, replace := t.TempDir(), map[string]string{}
 	write := func(name string, text []byte) string {
 		return must(filepath.Join(scratch, name), os.WriteFile(filepath.Join(scratch, name), text, 0o666))(t)
 	}
-	for path, source := range brokenSources(t) {
+	for path, source := range sources {
 		replace[path] = write(fmt.Sprint(len(replace), ".go"), []byte(source))
 	}
 	overlay := write("overlay.json", must(json.Marshal(map[string]any{"Replace": replace}))(t))
 	program = filepath.Join(scratch, "bufsim")
-	if out, err := exec.Command("go", "build", "-overlay", overlay, "-o", program, "../../../cmd/bufsim").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", slices.Insert(command, 1, "-pgo=off", "-overlay", overlay, "-o", program)...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	return program
@@ -114,7 +120,7 @@ func TestBreachesAreCaught(t *testing.T) {
 	if !*tryBreaches {
 		t.Skip("it takes a minute; run it with -breaches")
 	}
-	program := buildBroken(t)
+	program := buildBroken(t, brokenSources(t), "build", "../../../cmd/bufsim")
 	soak := func(breach string, seed int) (string, error) {
 		command := exec.Command(program, "soak", "--seed", fmt.Sprint(seed), "--count", "1")
 		command.Env = append(os.Environ(), "BREACH="+breach)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -15,11 +17,28 @@ import (
 // The checks add steps, so the figures differ a little from an ordinary run's.
 func Measure(ctx context.Context, p settings.Point) (results.Figures, error) {
 	var window littlesLaw
-	figures, err := new(simulation.Simulator).Observe(ctx, p, simulation.Observer{
-		Built: watch, Measuring: window.open, Done: window.close, Counted: drain,
-	})
+	var scrambled []string // a policy's plain numbers, whose stale reads do not fault
+	simulator, observer := new(simulation.Simulator), simulation.Observer{
+		ChecksSync: true, Built: watch, Measuring: window.open, Done: window.close,
+		Counted: func(w *simulation.World) {
+			drain(w)
+			scrambled = append(scrambled, w.Machine.Checker.Scrambled()...)
+		},
+	}
+	figures, err := simulator.Observe(ctx, p, observer)
 	if err != nil {
 		return figures, err
+	}
+	if len(scrambled) > 0 {
+		plain, err := simulator.Observe(ctx, p, simulation.Observer{Built: watch})
+		if err != nil {
+			return figures, err
+		}
+		if plain.Steps != figures.Steps || plain.Throughput != figures.Throughput {
+			slices.Sort(scrambled)
+			return figures, fmt.Errorf("%s was read with steps still queued, since the run changes if that is given a wrong value at such times; Sync first",
+				strings.Join(slices.Compact(scrambled), " or "))
+		}
 	}
 	return figures, sim.Catch(func() {
 		checkFigures(&figures)

@@ -1,0 +1,106 @@
+package settings
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/bufsim/bufsim/sim"
+)
+
+// Verb is all that is particular to one kind of statement.
+type Verb struct {
+	Name string
+	// tables returns its key of a statement.
+	tables func(*Statement) []string
+	// Does is what the checks, the warm-up and the estimates of memory go by.
+	Does  Effect
+	takes options
+	// Opens is the indexes that its executor locks.
+	Opens Indexes
+	// Weight is what starting its executor, and handling a row, cost beside a select's. OwnWork is for each table, on top of that.
+	Weight, OwnWork sim.Time
+	// Action does it once, to one table.
+	Action func(Executor)
+}
+
+// The weights are estimates, such that a TPC-B transaction takes the server 8.2 times as long as a select-only one, as it does on PostgreSQL 15.
+var verbs = []*Verb{
+	{"select", func(s *Statement) []string { return s.Select }, Select, keyOptions | rangeOption, FirstIndex, 1, 0, Executor.SelectRows},
+	{"update", func(s *Statement) []string { return s.Update }, Update, keyOptions | rangeOption | changesIndexOption, AllIndexes, 3, 0, Executor.UpdateRows},
+	{"insert", func(s *Statement) []string { return s.Insert }, Insert, rangeOption, AllIndexes, 2, 0, Executor.InsertRows},
+	{"delete", func(s *Statement) []string { return s.Delete }, Delete, keyOptions | rangeOption, AllIndexes, 2, 0, Executor.DeleteRows},
+	{"scan", func(s *Statement) []string { return s.Scan }, Scan, 0, NoIndex, 1, 0, Executor.ScanTable},
+	{"create", func(s *Statement) []string { return s.Create }, Create, 0, AllIndexes, 0, ddlWork, Executor.CreateTable},
+	{"drop", func(s *Statement) []string { return s.Drop }, Drop, 0, AllIndexes, 0, ddlWork, Executor.TruncateTable},
+	{"truncate", func(s *Statement) []string { return s.Truncate }, Drop, rangeOption, AllIndexes, 0, ddlWork, Executor.TruncateTable},
+}
+
+// ddlWork is changing the catalogs and the file system. It is an estimate.
+const ddlWork = 250 * sim.Microsecond
+
+// Executor is a backend at one table of a statement. internal/workload/actions.go implements it.
+type Executor interface {
+	SelectRows()
+	UpdateRows()
+	InsertRows()
+	DeleteRows()
+	ScanTable()
+	CreateTable()
+	TruncateTable()
+}
+
+// Effect is a set of things that can be done to a table.
+type Effect int
+
+// The effects. Create and Drop work on the client's own copy of a table.
+const (
+	Select Effect = 1 << iota
+	Update
+	Insert
+	Delete
+	Scan
+	Create
+	Drop
+
+	ByKey   = Select | Update | Delete
+	Reading = ByKey | Scan
+	DDL     = Create | Drop
+	Writing = Update | Insert | Delete | DDL
+)
+
+// Has reports whether e has any of some effects.
+func (e Effect) Has(some ...Effect) bool {
+	return slices.ContainsFunc(some, func(one Effect) bool { return e&one != 0 })
+}
+
+// options is the other keys of a statement that go with a verb.
+type options int
+
+const (
+	keyOptions options = 1 << iota // keys, same_row and newest
+	rangeOption
+	changesIndexOption
+)
+
+// Indexes is some of a table's indexes.
+type Indexes int
+
+// The choices.
+const (
+	NoIndex Indexes = iota
+	FirstIndex
+	AllIndexes
+)
+
+// Actions yields each table that the statement names, after its verb. A valid one has a single verb.
+func (s *Statement) Actions() iter.Seq2[*Verb, string] {
+	return func(yield func(*Verb, string) bool) {
+		for _, verb := range verbs {
+			for _, table := range verb.tables(s) {
+				if !yield(verb, table) {
+					return
+				}
+			}
+		}
+	}
+}
