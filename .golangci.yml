@@ -67,13 +67,22 @@ linters:
             - "**/internal/postgres/**/*.go"
             - "**/internal/workload/*.go"
             - "**/internal/simulation/*.go"
+            - "**/internal/dynahash/*.go"
             - "!$test"
           deny:
             - { pkg: github.com/bufsim/bufsim/scenarios, desc: "the simulator reads settings, never a scenario" }
+            - { pkg: github.com/bufsim/bufsim/internal/scenario, desc: "the simulator reads settings, never a scenario" }
             - { pkg: github.com/bufsim/bufsim/internal/experiment, desc: experiments drive the simulator }
             - { pkg: github.com/bufsim/bufsim/internal/fit, desc: fitting drives the simulator }
             - { pkg: github.com/bufsim/bufsim/internal/report, desc: the simulator does not report }
             - { pkg: github.com/bufsim/bufsim/plots, desc: the simulator does not draw }
+        scenario:
+          files: ["**/internal/scenario/*.go", "**/internal/scenario/**/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/bufsim/bufsim/scenarios, desc: the bundled files are handed in }
+            - { pkg: github.com/bufsim/bufsim/internal/postgres, desc: reading a scenario simulates nothing }
+            - { pkg: github.com/bufsim/bufsim/internal/workload, desc: reading a scenario simulates nothing }
+            - { pkg: github.com/bufsim/bufsim/internal/simulation, desc: reading a scenario simulates nothing }
         reporting:
           files: ["**/internal/report/*.go", "!$test"]
           deny:

@@ -114,12 +114,8 @@ func defineReproduce(flags *pflag.FlagSet) action {
 func bundledMails() []string {
 	return slices.DeleteFunc(catalogNames("scenario", ""), func(name string) bool {
 		s, err := scenarios.Load(name, scenarios.Overrides{})
-		return err == nil && !isMeasured(s)
+		return err == nil && !experiment.IsMeasured(s)
 	})
-}
-
-func isMeasured(s *scenarios.Scenario) bool {
-	return slices.ContainsFunc(s.Points, func(p scenarios.Point) bool { return p.Measured != nil })
 }
 
 // trial is a scenario to score. All its points are simulated, so that its plot has whole curves.
@@ -146,7 +142,7 @@ func (env *environment) planTrials(args []string, overrides *scenarios.Overrides
 			t.stem += "_"
 		}
 		taken[t.stem] = true
-		if !isMeasured(scenario) {
+		if !experiment.IsMeasured(scenario) {
 			err = fmt.Errorf("%s: none of its points has a [[measured]] figure to score against", argument)
 		} else {
 			t.runner, err = env.runner(t.scenario, work)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -54,14 +55,14 @@ func (e *ensemble) decider(ctx context.Context, c Comparison, ends blend, low, h
 
 // values returns a member's value of each key that the ensemble moves at p.
 func (e *ensemble) values(p scenarios.Point, member int) (map[string]string, error) {
-	all, err := p.Alternatives(max(member, 0))
+	all, err := alternativesOf(p, max(member, 0))
 	values := map[string]string{}
 	for _, a := range all {
 		if values[a.Key] = a.Value; member != presets {
 			continue
 		}
 		values[a.Key] = "auto"
-		if number, _, _, ok := scenarios.Numeric(p.Point, a.Key); ok {
+		if number, _, _, ok := keys.Numeric(p.Point, a.Key); ok {
 			values[a.Key] = scenarios.Spell(a.Key, number)
 		}
 	}

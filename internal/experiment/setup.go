@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -27,7 +28,7 @@ func DescribeSetup(points []scenarios.Point) *results.Setup {
 		Machine:       each(machineName),
 		Release:       each(func(p scenarios.Point) string { return p.Postgres.Release }),
 		Workload:      workload + ", " + each(func(p scenarios.Point) string { return string(p.Workload.Protocol) }),
-		SharedBuffers: each(func(p scenarios.Point) string { return poolSize(p.Postgres.SharedBuffers.Bytes()) }),
+		SharedBuffers: each(func(p scenarios.Point) string { return keys.SpellBytes(p.Postgres.SharedBuffers.Bytes(), settings.GB) }),
 	}
 }
 
@@ -53,26 +54,15 @@ func either(points []scenarios.Point, describe func(scenarios.Point) string) str
 
 func machineName(p scenarios.Point) string {
 	m, changed := &p.Machine, ""
-	if p.Origin().OwnMachine {
+	if originOf(p).OwnMachine {
 		changed = " with changes"
 	}
 	return fmt.Sprintf("%s%s (%s, %s)", m.Preset, changed, results.Count(m.Cores, "core"), results.Count(m.Threads(), "thread"))
 }
 
 func workloadName(p scenarios.Point) string {
-	if p.Origin().OwnWorkload {
+	if originOf(p).OwnWorkload {
 		return "own workload of " + results.Count(len(p.Workload.Tables), "table")
 	}
 	return p.Workload.Preset
-}
-
-// poolSize writes a size as postgresql.conf would.
-func poolSize(size settings.Bytes) string {
-	switch {
-	case size%settings.GB == 0:
-		return fmt.Sprint(int64(size/settings.GB), "GB")
-	case size%settings.MB == 0:
-		return fmt.Sprint(int64(size/settings.MB), "MB")
-	}
-	return fmt.Sprint(int64(size/settings.KB), "kB")
 }

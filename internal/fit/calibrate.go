@@ -13,6 +13,7 @@ import (
 
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
 	"github.com/bufsim/bufsim/scenarios"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -91,7 +92,7 @@ func (p *Problem) chooseTargets() {
 const cpuKey = "workload.cpu_per_transaction"
 
 func newUnknown(key string, first scenarios.Point) (unknown, error) {
-	start, low, high, _ := scenarios.Numeric(first.Point, key)
+	start, low, high, _ := keys.Numeric(first.Point, key)
 	if start == 0 && key == cpuKey {
 		// It is "auto". Guess that most of each busy core's time is this work.
 		busyCores := float64(min(first.Clients, first.Machine.Cores))
@@ -133,7 +134,7 @@ func (p *Problem) try(ctx context.Context, simulate Simulate, values map[string]
 	}
 	a := &attempt{Outcome: Outcome{Scenario: changed, Values: values}}
 	for _, u := range p.unknowns {
-		value, _, _, _ := scenarios.Numeric(changed.Points[p.targets[0]].Point, u.key)
+		value, _, _, _ := keys.Numeric(changed.Points[p.targets[0]].Point, u.key)
 		a.at = append(a.at, max(exact.Log(value), u.low))
 	}
 	if a.Results, err = simulate(ctx, changed, p.targets); err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/experiment"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -75,13 +77,13 @@ func scenarioConstants(file, text string) (found []constant, _ error) {
 		note = uncommented(match[1])
 	}
 	for _, key := range s.Fit {
-		value, _, _, _ := scenarios.Numeric(s.Points[0].Point, key)
+		value, _, _, _ := keys.Numeric(s.Points[0].Point, key)
 		found = append(found, constant{stem(file), key, scenarios.Spell(key, value), fitted, note})
 	}
 	if len(s.Fit) == 0 && note != "" {
 		found = append(found, constant{stem(file), "listed below", "", fitted, note})
 	}
-	if cpu := s.Points[0].Workload.CPUPerTransaction; cpu > 0 && isMeasured(s) && !slices.Contains(s.Fit, cpuKey) {
+	if cpu := s.Points[0].Workload.CPUPerTransaction; cpu > 0 && experiment.IsMeasured(s) && !slices.Contains(s.Fit, cpuKey) {
 		found = append(found, constant{stem(file), cpuKey, cpu.String(), estimated, "not fitted to the scenario's own points"})
 	}
 	for _, c := range markedFigures(file, text, "") {

@@ -80,15 +80,11 @@ func find(all []*scenarios.Scenario, name string) (*scenarios.Scenario, error) {
 }
 
 func isDocumented(s *scenarios.Scenario, rec record) bool {
-	return isMeasured(s) || isExcerpted(s.Name) || rec[s.Name] != nil
+	return experiment.IsMeasured(s) || isExcerpted(s.Name) || rec[s.Name] != nil
 }
 
 func isCurve(name string) bool {
 	return slices.ContainsFunc(scenarios.Catalog(), func(e scenarios.Entry) bool { return e.Kind == "curve" && e.Name == name })
-}
-
-func isMeasured(s *scenarios.Scenario) bool {
-	return slices.ContainsFunc(s.Points, func(p scenarios.Point) bool { return p.Measured != nil })
 }
 
 // redo simulates s and saves it at once, so that an interrupted run keeps the scenarios that it finished.

@@ -29,7 +29,7 @@ func scratch(t *testing.T, throughput func(settings.Point) float64) project {
 
 func TestRedoingOneScenarioKeepsTheOthers(t *testing.T) {
 	p := scratch(t, func(p settings.Point) float64 { return 10000 * float64(p.Clients) / 3 })
-	measured := slices.DeleteFunc(must(allScenarios())(t), func(s *scenarios.Scenario) bool { return !isMeasured(s) })[:2]
+	measured := slices.DeleteFunc(must(allScenarios())(t), func(s *scenarios.Scenario) bool { return !experiment.IsMeasured(s) })[:2]
 	var simulated []*results.Results
 	for _, s := range measured {
 		if err := p.figures(t.Context(), []string{s.Name}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
@@ -50,7 +51,7 @@ func (p project) writeScorecards(ctx context.Context, all []*scenarios.Scenario,
 func (rec record) score(ctx context.Context, all []*scenarios.Scenario) (*report.Scorecard, error) {
 	var found []*results.Results
 	for _, s := range all {
-		if !isMeasured(s) || rec[s.Name] == nil {
+		if !experiment.IsMeasured(s) || rec[s.Name] == nil {
 			continue
 		}
 		r, err := rec.recall(ctx, s)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/bufsim/bufsim/internal/scenario/keys"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -120,7 +121,7 @@ func (s *study) point(c conclusion, at side, seed int64, moved []string) (scenar
 // moved returns the --set values that multiply g's constants at p by factor.
 func (g group) moved(p settings.Point, factor float64) (set []string, err error) {
 	for _, key := range g.Held {
-		if value, _, _, _ := scenarios.Numeric(p, key); value == 0 {
+		if value, _, _, _ := keys.Numeric(p, key); value == 0 {
 			return nil, fmt.Errorf("%s cannot be held, as it has no value; set it", key)
 		}
 	}
@@ -129,7 +130,7 @@ func (g group) moved(p settings.Point, factor float64) (set []string, err error)
 		if slices.Contains(g.Inverse, key) {
 			by = 1 / factor
 		}
-		switch value, _, _, numeric := scenarios.Numeric(p, key); {
+		switch value, _, _, numeric := keys.Numeric(p, key); {
 		case key == smtKey:
 			set = append(set, key+"="+movedSMT(p.Machine.SMTThroughput, by))
 		case !numeric:

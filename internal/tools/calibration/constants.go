@@ -13,7 +13,9 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
 	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -24,7 +26,7 @@ var constantsText string
 // constant is a key of a preset that the fit may move. Its place in its range runs from 0 to 1, on a logarithmic scale.
 type constant struct {
 	file, key string
-	low, high float64 // in the measure of scenarios.Numeric
+	low, high float64 // in the measure of keys.Numeric
 }
 
 func (c constant) String() string { return path.Base(c.file) + " " + c.key }
@@ -47,7 +49,7 @@ func numeric(key string, value any) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	number, _, _, _ := scenarios.Numeric(s.Points[0].Point, key)
+	number, _, _, _ := keys.Numeric(s.Points[0].Point, key)
 	return number, nil
 }
 

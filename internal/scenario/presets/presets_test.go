@@ -1,0 +1,101 @@
+package presets
+
+import (
+	"maps"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/bufsim/bufsim/internal/scenario/document"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
+	"github.com/bufsim/bufsim/sim"
+)
+
+// A table of keys with the kinds of field that need a library of their own to test.
+type (
+	testDisk struct {
+		Latency sim.Time `key:"latency"`
+		Depth   int      `key:"depth"`
+	}
+	testSetup struct {
+		Machine struct {
+			Preset string   `key:"preset"`
+			Disk   testDisk `key:"disk" preset:"disks" or:"none"`
+		} `key:"machine"`
+		Postgres struct {
+			Options map[string]float64 `key:"policy_options" range:"0..1"`
+		} `key:"postgres"`
+	}
+)
+
+func resolveTestSetup(t *testing.T, text string) (testSetup, error) {
+	t.Helper()
+	files := fstest.MapFS{}
+	for path, content := range map[string]string{
+		"defaults.toml":      "machine.preset = 'old'\npostgres.policy_options.small_share = 0.1",
+		"machines/old.toml":  "[machine]\ndisk = { preset = 'hdd', depth = 2 }",
+		"machines/new.toml":  "based_on = 'old'\nmachine.disk = 'nvme'",
+		"machines/loop.toml": "based_on = 'loop'",
+		"disks/hdd.toml":     "latency = '8ms'",
+		"disks/ssd.toml":     "latency = '1ms'\ndepth = 32",
+		"disks/nvme.toml":    "based_on = 'ssd'\nlatency = '80us'",
+	} {
+		files[path] = &fstest.MapFile{Data: []byte(content)}
+	}
+	library := New(keys.TableOf[testSetup](), files)
+	r := library.Reader()
+	user, _ := r.Layer("", document.Parse("test.toml", text, &r.Mistakes).Children)
+	defaults, err := library.Under(user)
+	if err == nil {
+		err = r.Mistakes.Err()
+	}
+	var setup testSetup
+	append(defaults, user...).ApplyTo(reflect.ValueOf(&setup).Elem())
+	return setup, err
+}
+
+func TestAPartIsANameOrATable(t *testing.T) {
+	for text, want := range map[string]testDisk{
+		"":                       {8 * sim.Millisecond, 2},
+		"machine.preset = 'new'": {80 * sim.Microsecond, 32},
+		"machine.disk = 'SSD'":   {sim.Millisecond, 32},
+		"machine.disk = 'none'":  {},
+		"machine.disk.depth = 4": {8 * sim.Millisecond, 4},
+		"machine.disk = { depth = 4, preset = 'nvme' }": {80 * sim.Microsecond, 4},
+	} {
+		setup, err := resolveTestSetup(t, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if setup.Machine.Disk != want {
+			t.Errorf("%q gave %+v, want %+v", text, setup.Machine.Disk, want)
+		}
+	}
+	_, err := resolveTestSetup(t, "machine.disk = 'nvem'")
+	wantError(t, err, "did you mean nvme?")
+}
+
+func TestOptionsMergeByName(t *testing.T) {
+	setup, err := resolveTestSetup(t, "postgres.policy_options = { Ghost_Share = 0.9 }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := map[string]float64{"small_share": 0.1, "ghost_share": 0.9}; !maps.Equal(setup.Postgres.Options, want) {
+		t.Errorf("the options are %v, want %v", setup.Postgres.Options, want)
+	}
+	_, err = resolveTestSetup(t, "postgres.policy_options.ghost_share = 2")
+	wantError(t, err, "postgres.policy_options.ghost_share must be a number from 0 to 1")
+}
+
+func TestAPresetCannotBuildOnItself(t *testing.T) {
+	_, err := resolveTestSetup(t, "machine.preset = 'loop'")
+	wantError(t, err, "machines/loop.toml is based on itself")
+}
+
+func wantError(t testing.TB, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Errorf("got the error %v, want one with %q", err, part)
+	}
+}
