@@ -25,7 +25,7 @@ type Key struct {
 	choices   func() []string // nil if any word will do. Policies can be registered after the keys are made
 	unit      string
 	zeroWords []string // stand for the zero value; the first is the proper one
-	fallback  *string  // the default tag, in an entry of a list of tables
+	fallback  *string  // the default tag
 
 	Presets string          // the folder of bundled files that this key chooses from
 	entry   *Table          // the keys of each entry, in a list of tables

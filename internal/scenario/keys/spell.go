@@ -57,12 +57,12 @@ func plainScalar(value reflect.Value) any {
 	return int64(number(value))
 }
 
-// Plain returns every key of a struct as nested maps. It leaves out a zero that
-// stands for an empty default tag, since that may lie outside the key's range.
+// Plain returns every key of a struct as nested maps. From an entry of a list it leaves out
+// a zero that stands for an empty default tag, since that may lie outside the key's range.
 func (t *Table) Plain(from reflect.Value) map[string]any {
 	values := map[string]any{}
 	for _, k := range t.keys {
-		if unset := k.fallback != nil && *k.fallback == "" && k.get(from).IsZero(); !unset && k.index != nil {
+		if unset := t.prefix != "" && k.fallback != nil && *k.fallback == "" && k.get(from).IsZero(); !unset && k.index != nil {
 			t.store(values, k, from)
 		}
 	}

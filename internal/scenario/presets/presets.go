@@ -22,7 +22,9 @@ type Library struct {
 	folders sync.Map // the names in each folder that has been listed
 	presets sync.Map // each file that has been read, by its path and prefix
 
-	ensemble func() ([][]string, error) // its rows, read once
+	// Each of these is read once.
+	defaults func() (*Preset, error)
+	ensemble func() ([][]string, error)
 }
 
 // Preset is a bundled file of defaults.
@@ -35,15 +37,37 @@ type Preset struct {
 // New returns the library of some files, which it reads when they are first needed.
 func New(table *keys.Table, files fs.FS) *Library {
 	l := &Library{keys: table, files: files}
-	l.ensemble = sync.OnceValues(l.readEnsemble)
+	l.defaults, l.ensemble = sync.OnceValues(l.readDefaults), sync.OnceValues(l.readEnsemble)
 	return l
 }
 
 // Reader returns a new reader, which accepts the names of the library's presets.
 func (l *Library) Reader() *keys.Reader { return keys.NewReader(l.keys, l.Names) }
 
-// Defaults returns the settings that hold when nothing else gives a value.
-func (l *Library) Defaults() (*Preset, error) { return l.read("defaults.toml", "", nil) }
+// Defaults returns the settings that hold when nothing else gives a value: those of the default tags, then the file's.
+func (l *Library) Defaults() (*Preset, error) { return l.defaults() }
+
+func (l *Library) readDefaults() (*Preset, error) {
+	tagged, err := l.tagDefaults("")
+	if err != nil {
+		return nil, err
+	}
+	parts, err := l.partsOf(tagged)
+	if err != nil {
+		return nil, err
+	}
+	file, err := l.read("defaults.toml", "", nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Preset{Settings: slices.Concat(tagged, parts, file.Settings), Clients: file.Clients}, nil
+}
+
+func (l *Library) tagDefaults(prefix string) (keys.Layer, error) {
+	r := l.Reader()
+	tagged := r.TagDefaults(prefix)
+	return tagged, r.Mistakes.Err()
+}
 
 // chosen returns the defaults that the setting of a preset's name stands for.
 func (l *Library) chosen(name keys.Setting) (keys.Layer, error) {
@@ -64,12 +88,17 @@ func (l *Library) chosen(name keys.Setting) (keys.Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file.Settings, nil
+	if prefix == "" {
+		return file.Settings, nil
+	}
+	// A part starts afresh, so that nothing is left of the one that it replaces.
+	tagged, err := l.tagDefaults(prefix)
+	tagged = slices.DeleteFunc(tagged, func(s keys.Setting) bool { return s.Key == name.Key })
+	return append(tagged, file.Settings...), err
 }
 
-// withParts puts the defaults of each part that a layer names, such as a disk,
-// under the layer's own settings.
-func (l *Library) withParts(own keys.Layer) (keys.Layer, error) {
+// partsOf returns the defaults of each part that a layer names, such as a disk.
+func (l *Library) partsOf(own keys.Layer) (keys.Layer, error) {
 	var parts keys.Layer
 	for _, s := range own {
 		if s.Key.ChoosesPart() && s.Value.IsValid() {
@@ -80,7 +109,7 @@ func (l *Library) withParts(own keys.Layer) (keys.Layer, error) {
 			parts = append(parts, part...)
 		}
 	}
-	return append(parts, own...), nil
+	return parts, nil
 }
 
 // read loads a file of defaults. users are the files being read that build on it.
@@ -106,9 +135,11 @@ func (l *Library) read(path, prefix string, users []string) (*Preset, error) {
 	if err := r.Mistakes.Err(); err != nil {
 		return nil, err
 	}
-	if p.Settings, err = l.withParts(p.Settings); err != nil {
+	parts, err := l.partsOf(p.Settings)
+	if err != nil {
 		return nil, err
 	}
+	p.Settings = append(parts, p.Settings...)
 	if base := own["based_on"]; base != nil {
 		folder, _, _ := strings.Cut(path, "/")
 		parent, err := l.read(folder+"/"+base.Text+".toml", prefix, append(users, path))
