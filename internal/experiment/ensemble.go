@@ -57,7 +57,7 @@ func (r Runner) Judge(ctx context.Context, s *scenarios.Scenario, found *results
 		advance = r.Progress(0, len(comparisons)*(members+1))
 	}
 	// The members come first and by themselves, so that one comparison keeps all the jobs busy.
-	err := r.each(ctx, len(comparisons)*members, func(ctx context.Context, job int) error {
+	err := InParallel(ctx, r.Jobs, len(comparisons)*members, func(ctx context.Context, job int) error {
 		defer advance()
 		_, err := e.change(ctx, comparisons[job/members], wholly(job%members))
 		return err
@@ -65,7 +65,7 @@ func (r Runner) Judge(ctx context.Context, s *scenarios.Scenario, found *results
 	if err != nil {
 		return err
 	}
-	err = r.each(ctx, len(comparisons), func(ctx context.Context, job int) (err error) {
+	err = InParallel(ctx, r.Jobs, len(comparisons), func(ctx context.Context, job int) (err error) {
 		defer advance()
 		p := points[comparisons[job].Other]
 		if p.Ensemble, err = e.judge(ctx, comparisons[job], members); p.Ensemble == nil {

@@ -1,11 +1,8 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
@@ -56,7 +53,7 @@ func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int)
 		advance = r.Progress(len(positions)-len(pending), len(positions))
 	}
 
-	err = r.each(ctx, len(pending), func(ctx context.Context, job int) error {
+	err = InParallel(ctx, r.Jobs, len(pending), func(ctx context.Context, job int) error {
 		defer advance()
 		return r.measure(ctx, s, positions[pending[job]], &all.Points[pending[job]])
 	})
@@ -86,14 +83,4 @@ func (r Runner) measure(ctx context.Context, s *scenarios.Scenario, position int
 		}
 	}
 	return nil
-}
-
-// each does jobs side by side, until one fails.
-func (r Runner) each(ctx context.Context, jobs int, do func(ctx context.Context, job int) error) error {
-	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(max(r.Jobs, 1))
-	for job := 0; job < jobs && working.Err() == nil; job++ {
-		workers.Go(func() error { return do(working, job) })
-	}
-	return cmp.Or(workers.Wait(), ctx.Err())
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/bufsim/bufsim/internal/exact"
+	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
@@ -95,16 +95,11 @@ func (p project) coverageOf(ctx context.Context, load []string) ([]string, error
 // measureEach simulates a load with each list of changes.
 func (p project) measureEach(ctx context.Context, load []string, changes [][]string) ([]results.Figures, error) {
 	figures := make([]results.Figures, len(changes))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, change := range changes {
-		workers.Go(func() error {
-			s, err := scenarios.Parse("coverage", []byte("clients = 1"), scenarios.Overrides{Set: slices.Concat(load, change)})
-			if err == nil {
-				figures[i], err = p.model.Measure(ctx, s.Points[0].Point)
-			}
-			return err
-		})
-	}
-	return figures, workers.Wait()
+	return figures, experiment.InParallel(ctx, runtime.GOMAXPROCS(0), len(changes), func(ctx context.Context, i int) error {
+		s, err := scenarios.Parse("coverage", []byte("clients = 1"), scenarios.Overrides{Set: slices.Concat(load, changes[i])})
+		if err == nil {
+			figures[i], err = p.model.Measure(ctx, s.Points[0].Point)
+		}
+		return err
+	})
 }

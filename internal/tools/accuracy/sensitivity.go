@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
@@ -136,26 +135,22 @@ func (p project) simulate(ctx context.Context, trials []*trial) error {
 	if err != nil {
 		return err
 	}
-	var workers errgroup.Group
 	var printing sync.Mutex
-	workers.SetLimit(jobs)
-	for i, t := range trials {
-		workers.Go(func() error {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			if figures, err := p.model.Measure(ctx, t.point.Point); err != nil {
-				t.result.Error = err.Error()
-			} else {
-				t.result.Figures = &figures
-			}
-			if i+1 == len(trials) || trials[i+1].series != t.series {
-				printing.Lock()
-				defer printing.Unlock()
-				fmt.Fprintf(p.stderr, "%d of %d: %s\n", i+1, len(trials), t.series)
-			}
+	return experiment.InParallel(ctx, jobs, len(trials), func(ctx context.Context, i int) error {
+		if ctx.Err() != nil {
 			return ctx.Err()
-		})
-	}
-	return workers.Wait()
+		}
+		t := trials[i]
+		if figures, err := p.model.Measure(ctx, t.point.Point); err != nil {
+			t.result.Error = err.Error()
+		} else {
+			t.result.Figures = &figures
+		}
+		if i+1 == len(trials) || trials[i+1].series != t.series {
+			printing.Lock()
+			defer printing.Unlock()
+			fmt.Fprintf(p.stderr, "%d of %d: %s\n", i+1, len(trials), t.series)
+		}
+		return ctx.Err()
+	})
 }

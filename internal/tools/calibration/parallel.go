@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"runtime"
 
+	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/scenarios"
-	"golang.org/x/sync/errgroup"
 )
 
 // inParallel runs a job on each core, or fewer if memory is short. Each job holds one of points at a time.
@@ -13,10 +14,5 @@ func (p project) inParallel(points []scenarios.Point, jobs int, do func(job int)
 	if err != nil {
 		return err
 	}
-	var group errgroup.Group
-	group.SetLimit(budget.Jobs)
-	for job := range jobs {
-		group.Go(func() error { return do(job) })
-	}
-	return group.Wait()
+	return experiment.InParallel(context.Background(), budget.Jobs, jobs, func(_ context.Context, job int) error { return do(job) })
 }
