@@ -92,7 +92,7 @@ func TestAStallFindsTheOtherState(t *testing.T) {
 func TestARepeatRunsOnUntilAPassingStateEnds(t *testing.T) {
 	const ms = sim.Millisecond
 	for _, lasts := range []sim.Time{100 * ms, 10 * sim.Second} {
-		w := newWorld(t.Context(), smallPoint(t, "postgres.release=7.4"), 1)
+		w := newWorld(t.Context(), smallPoint(t, "postgres.release=7.4"), 1, Observer{})
 		var waited sim.Time
 		var before, after float64
 		err := w.guard(func() {

@@ -69,7 +69,7 @@ func TestAPanicKeepsTheStackOfItsProcess(t *testing.T) {
 }
 
 func TestALongThinkIsNoStall(t *testing.T) {
-	w := newWorld(t.Context(), smallPoint(t, "workload.think_time=1min", "postgres.bgwriter_scan=none"), 1)
+	w := newWorld(t.Context(), smallPoint(t, "workload.think_time=1min", "postgres.bgwriter_scan=none"), 1, Observer{})
 	err := w.guard(func() {
 		w.Point.Workload.ThinkTime = 100 * sim.Hour // to stand for the rare draws that are many times the mean
 		w.start()

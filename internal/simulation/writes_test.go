@@ -216,7 +216,7 @@ func TestJumpingIntoTheCheckpointCycleMatchesRunningThroughIt(t *testing.T) {
 }
 
 func TestWritesAllocateNothingForEachTransaction(t *testing.T) {
-	w := newWorld(t.Context(), bundled.Point(t, 8, "workload.preset=tpcb-like", "workload.scale=1"), 1)
+	w := newWorld(t.Context(), bundled.Point(t, 8, "workload.preset=tpcb-like", "workload.scale=1"), 1, Observer{})
 	defer w.Machine.Close()
 	w.start()
 	w.runFor(200 * sim.Millisecond)
