@@ -36,10 +36,11 @@ linters:
           deny:
             - { pkg: github.com/bufsim/bufsim/, desc: the kernel knows nothing of what runs on it }
         leaves:
-          files: ["**/internal/exact/*.go", "**/internal/settings/*.go", "**/internal/kernel/*.go", "**/internal/results/*.go", "**/internal/trust/*.go", "**/plots/*.go", "!$test"]
+          files: ["**/internal/basis/*.go", "**/internal/exact/*.go", "**/internal/settings/*.go", "**/internal/kernel/*.go", "**/internal/results/*.go", "**/internal/trust/*.go", "**/plots/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/bufsim/bufsim/sim
+            - github.com/bufsim/bufsim/internal/basis
             - github.com/bufsim/bufsim/internal/exact
             - github.com/bufsim/bufsim/internal/savedtext
             - github.com/bufsim/bufsim/internal/settings

@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cache"
@@ -51,8 +52,7 @@ type claim struct {
 	next, left int64
 }
 
-// tickWork is the sweep's own work for each buffer. It is an estimate.
-const tickWork = 4 * sim.Nanosecond
+var tickWork = basis.Estimated(4*sim.Nanosecond, "the sweep's own work for each buffer")
 
 func (c *control) init(e *Env) {
 	config, size := e.Config, int64(e.Pool.Size())

@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cache"
@@ -35,10 +36,9 @@ type ends struct {
 	length         int
 }
 
-const (
-	linkSize settings.Bytes = 16
-	moveWork                = 10 * sim.Nanosecond
-)
+const linkSize settings.Bytes = 16
+
+var moveWork = basis.Estimated(10*sim.Nanosecond, "changing a buffer's links in a list")
 
 func newLists(e *Env, name string, count, items int) *lists {
 	l := &lists{

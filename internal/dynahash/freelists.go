@@ -1,6 +1,7 @@
 package dynahash
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -23,8 +24,7 @@ type Freelists struct {
 
 const freelistSize settings.Bytes = 24
 
-// freelistWork is moving one element. It is an estimate.
-const freelistWork = 4 * sim.Nanosecond
+var freelistWork = basis.Estimated(4*sim.Nanosecond, "moving one element")
 
 // NewFreelists returns a table's lists. lines names their memory and locks their
 // spinlocks. Fetching an element counts as stall, and its address takes translation to find.

@@ -3,6 +3,7 @@
 package kernel
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -40,8 +41,7 @@ func SleepEnd(m *settings.Machine, now, length sim.Time) sim.Time {
 	return now + length
 }
 
-// copyOverlap is how many lines of a copy are under way at once. It is an estimate.
-const copyOverlap = 10
+var copyOverlap = basis.Estimated(10, "lines of a copy that are under way at once")
 
 // PageCopy returns the time to copy a page from the page cache to a buffer.
 // Neither has been used lately, and each lies on any socket.
@@ -51,5 +51,5 @@ func PageCopy(m *settings.Machine) sim.Time {
 	}
 	sockets := sim.Time(min(m.Sockets, m.NUMANodes))
 	latency := (m.MemoryLocal + (sockets-1)*m.MemoryRemote) / sockets
-	return 2 * sim.Time(settings.PageSize/m.LineSize) * latency / copyOverlap
+	return 2 * sim.Time(settings.PageSize/m.LineSize) * latency / sim.Time(copyOverlap)
 }

@@ -1,6 +1,9 @@
 package settings
 
-import "github.com/bufsim/bufsim/sim"
+import (
+	"github.com/bufsim/bufsim/internal/basis"
+	"github.com/bufsim/bufsim/sim"
+)
 
 // Storage describes a machine's disks and how its kernel caches them.
 type Storage struct {
@@ -44,11 +47,11 @@ const (
 )
 
 const (
-	// bufferExtras estimates a buffer's locks, mapping entry and bucket.
-	bufferExtras   Bytes = 112
 	pageTableEntry Bytes = 8
 	pinCount       Bytes = 4
 )
+
+var bufferExtras = basis.Estimated(Bytes(112), "a buffer's locks, mapping entry and bucket")
 
 // HugePageSize is that of x86-64.
 const HugePageSize = 2 * MB

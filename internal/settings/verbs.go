@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -17,26 +18,32 @@ type Verb struct {
 	takes options
 	// Opens is the indexes that its executor locks.
 	Opens Indexes
-	// Weight is what starting its executor, and handling a row, cost beside a select's. OwnWork is for each table, on top of that.
-	Weight, OwnWork sim.Time
+	// Weight is what starting its executor, and handling a row, cost beside a select's.
+	Weight int
+	// OwnWork is for each table, on top of that.
+	OwnWork sim.Time
 	// Action does it once, to one table.
 	Action func(Executor)
 }
 
-// The weights are estimates, such that a TPC-B transaction takes the server 8.2 times as long as a select-only one, as it does on PostgreSQL 15.
+// With these weights a TPC-B transaction takes the server 8.2 times as long as a select-only one, as it does on PostgreSQL 15.
+var (
+	updateWeight = basis.Estimated(3, "an update's executor and rows, as a multiple of a select's")
+	insertWeight = basis.Estimated(2, "an insert's executor and rows, as a multiple of a select's")
+	deleteWeight = basis.Estimated(2, "a delete's executor and rows, as a multiple of a select's")
+	ddlWork      = basis.Estimated(250*sim.Microsecond, "changing the catalogs and the file system")
+)
+
 var verbs = []*Verb{
 	{"select", func(s *Statement) []string { return s.Select }, Select, keyOptions | rangeOption, FirstIndex, 1, 0, Executor.SelectRows},
-	{"update", func(s *Statement) []string { return s.Update }, Update, keyOptions | rangeOption | changesIndexOption, AllIndexes, 3, 0, Executor.UpdateRows},
-	{"insert", func(s *Statement) []string { return s.Insert }, Insert, rangeOption, AllIndexes, 2, 0, Executor.InsertRows},
-	{"delete", func(s *Statement) []string { return s.Delete }, Delete, keyOptions | rangeOption, AllIndexes, 2, 0, Executor.DeleteRows},
+	{"update", func(s *Statement) []string { return s.Update }, Update, keyOptions | rangeOption | changesIndexOption, AllIndexes, updateWeight, 0, Executor.UpdateRows},
+	{"insert", func(s *Statement) []string { return s.Insert }, Insert, rangeOption, AllIndexes, insertWeight, 0, Executor.InsertRows},
+	{"delete", func(s *Statement) []string { return s.Delete }, Delete, keyOptions | rangeOption, AllIndexes, deleteWeight, 0, Executor.DeleteRows},
 	{"scan", func(s *Statement) []string { return s.Scan }, Scan, 0, NoIndex, 1, 0, Executor.ScanTable},
 	{"create", func(s *Statement) []string { return s.Create }, Create, 0, AllIndexes, 0, ddlWork, Executor.CreateTable},
 	{"drop", func(s *Statement) []string { return s.Drop }, Drop, 0, AllIndexes, 0, ddlWork, Executor.TruncateTable},
 	{"truncate", func(s *Statement) []string { return s.Truncate }, Drop, rangeOption, AllIndexes, 0, ddlWork, Executor.TruncateTable},
 }
-
-// ddlWork is changing the catalogs and the file system. It is an estimate.
-const ddlWork = 250 * sim.Microsecond
 
 // Executor is a backend at one table of a statement. internal/workload/actions.go implements it.
 type Executor interface {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 )
@@ -32,8 +33,9 @@ func noteBlindSpots(p settings.Point, f *results.Figures) {
 	}
 }
 
+var oftenEnough = basis.Estimated(0.1, "a scan's reads in each transaction from which a warning names read streams")
+
 func scansMiss(p settings.Point, f *results.Figures) bool {
-	const oftenEnough = 0.1 // reads in a transaction
 	return p.Workload.Has(settings.Scan) && slices.ContainsFunc(p.Workload.Tables, func(t settings.Table) bool {
 		use, heap := p.Workload.UseOf(&t), f.Relations[t.Name]
 		return use.Has(settings.Scan) && heap.AccessesPerTxn*(1-heap.HitRatio) > oftenEnough
@@ -54,12 +56,12 @@ func asynchronousIO(p settings.Point, f *results.Figures) string {
 	return "this release's scans use asynchronous I/O, which is not simulated"
 }
 
-// fairShare is the share of the clients' time from which a queue shapes the result.
-const fairShare = 0.02
+var fairShare = basis.Estimated(0.02, "the share of the clients' time from which a queue shapes the result")
+
+var hotRowRate = basis.Estimated(10_000.0, "updates of one row in a second from which a warning names VACUUM; the published runs that the model misses have more")
 
 func hotRows(p settings.Point, f *results.Figures) string {
-	const often = 10_000 // updates of one row in a second; the published runs that the model misses have more
-	if f.Time["Lock:transactionid"]+f.Time["Lock:tuple"] < fairShare || f.Throughput*p.Workload.UpdatesOfHottestRow() < often {
+	if f.Time["Lock:transactionid"]+f.Time["Lock:tuple"] < fairShare || f.Throughput*p.Workload.UpdatesOfHottestRow() < hotRowRate {
 		return ""
 	}
 	return "clients queue for the same rows; VACUUM is not simulated, and published runs with such hot rows were up to 5 times slower than the model"

@@ -4,11 +4,15 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/bufsim/bufsim/internal/basis"
 )
 
-// From what part of the time on the CPU a wait counts as the limit. A lock costs more than its waits
-// show: sleeping, waking and the work under it count as CPU, and getting a CPU again as RunQueue.
-const lockPart, otherPart = 0.08, 0.18
+// A lock costs more than its waits show: sleeping, waking and the work under it count as CPU, and getting a CPU again as RunQueue.
+var (
+	lockPart  = basis.Estimated(0.08, "from what part of the time on the CPU a lock's waits count as the limit")
+	otherPart = basis.Estimated(0.18, "from what part of the time on the CPU another wait counts as the limit")
+)
 
 // limitedBy names the wait that holds throughput back, or "CPU", which includes waiting for a CPU or for the client.
 // Sleeping on a lock, spinning on it and waiting for its line count together, under the name of the largest.

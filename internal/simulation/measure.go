@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -87,17 +88,17 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 }
 
 const (
-	// A spinner sleeps for a millisecond or more with its locks held, and
-	// convoys then form and dissolve over tens of milliseconds.
-	convoyTime = 20 * sim.Millisecond
-	minLeadIn  = 2 * sim.Millisecond
-	// longLeadIn is in transactions. A longer measurement needs no more.
-	longLeadIn = 5000
 	minBatches = 8
 	// fewestBatches will do for a repeat that has used up its steps.
 	fewestBatches = 3
 	// usualRepeats sizes a lead-in, which must not get shorter when there are more.
 	usualRepeats = 3
+)
+
+var (
+	convoyTime = basis.Estimated(20*sim.Millisecond, "the time in which a convoy forms or dissolves, after a spinner has slept with its locks held")
+	minLeadIn  = basis.Estimated(2*sim.Millisecond, "the shortest lead-in")
+	longLeadIn = basis.Estimated(int64(5000), "the transactions of a lead-in that is enough for any measurement")
 )
 
 // leadIn runs until the clients have fallen out of step and queues have formed, and returns the rate.
@@ -153,6 +154,8 @@ func (w *World) runRounds(rounds int) {
 	pacemaker.AfterRound = nil
 }
 
+var precisionMargin = basis.Estimated(0.8, "the part of run.precision that one repeat aims at")
+
 // runUntilPrecise runs batches until their means have settled, or the steps
 // are used up. Batches double in length as the run goes on, so that they stay
 // longer than the system's memory. With a pacemaker they are whole rounds.
@@ -165,7 +168,8 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 	if w.Server.Checkpointer != nil && wanted >= float64(run.MinTransactions)/repeats {
 		each = max(each, w.sweepLength(rate)/2) // so that the batches cover whole cycles
 	}
-	length := max(sim.Second.Times(each/rate), sim.Microsecond)
+	const shortestBatch = sim.Microsecond
+	length := max(sim.Second.Times(each/rate), shortestBatch)
 	least, rounds := minBatches, 1
 	if w.Server.Pacemaker != nil {
 		least = (3 + run.Repeats - 1) / run.Repeats // three in all
@@ -194,7 +198,7 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 		// The interval that all repeats would give if they were like this one, with a margin.
 		n := len(batches) * run.Repeats
 		spread := exact.StudentT95(max(n-run.Repeats, 1)) * math.Sqrt(exact.Variance(rates(batches))/float64(n))
-		settled := spread <= 0.8*run.Precision*all.rate() && (all.length >= 3*convoyTime || w.spinSleeps() == 0)
+		settled := spread <= precisionMargin*run.Precision*all.rate() && (all.length >= 3*convoyTime || w.spinSleeps() == 0)
 		if settled && all.transactions*repeats >= withRareKinds || spent || w.Machine.Now() > sim.Horizon/4 {
 			return batches
 		}

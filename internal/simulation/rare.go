@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -11,9 +12,9 @@ import (
 // A kind of transaction may be so rare that a run never draws it, and yet so long that it matters.
 // The run then looks steady and is too fast. So it goes on until each such kind should have come up.
 
-const (
-	enoughDraws = 10
-	commonShare = 0.02 // any run that settles draws such a kind often enough
+var (
+	enoughDraws = basis.Estimated(10.0, "how often a rare kind of transaction should have come up")
+	commonShare = basis.Estimated(0.02, "the share from which any run that settles draws a kind of transaction often enough")
 )
 
 // rarestKind returns the index of the rarest kind of transaction that may have a fair part of the
@@ -35,9 +36,10 @@ func rarestKind(p settings.Point, rate float64) (index int, part, needed float64
 	return index, part, needed
 }
 
+var inMemory = basis.Estimated(3*sim.Microsecond, "a rare transaction's visit to a row or a page that needs no disk")
+
 // visitTime returns the seconds that a rare transaction may need for a row or a page, which others have not cached for it.
 func visitTime(p settings.Point) float64 {
-	const inMemory = 3 * sim.Microsecond // estimate
 	cached := 0.0
 	if p.Run.Start != settings.Cold {
 		cached = min(float64(max(p.PageCache(p.Clients).Pages(), p.Postgres.SharedBuffers))/float64(max(p.Workload.DataPages(), 1)), 1)

@@ -3,6 +3,7 @@ package simulation
 import (
 	"math"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/bgwriter"
 	"github.com/bufsim/bufsim/internal/postgres/checkpointer"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -51,27 +52,29 @@ func (w *World) settle(repeat int) float64 {
 	return rate
 }
 
+var usualSweep = basis.Estimated(800.0, "the transactions that stand for one checkpoint cycle within run.duration")
+
 // sweepLength returns the transactions that stand for one checkpoint cycle. A batch
 // is about as long, and run.duration holds a whole number of them.
 func (w *World) sweepLength(rate float64) float64 {
-	const usual = 800
 	run, least := w.Point.Run, float64(4*w.Point.Clients)
 	if run.Duration > 0 {
 		all := max(float64(rate*run.Duration.Seconds()), 1)
-		return all / math.Ceil(all/max(usual, least))
+		return all / math.Ceil(all/max(usualSweep, least))
 	}
 	return max(float64(run.MinTransactions)/(usualRepeats*minBatches), least)
 }
+
+var horizonStall = basis.Estimated(int64(100), "the transactions for which a pre-empted backend keeps its snapshot")
 
 // stallOnce stands for a rare event whose effect lasts. Sooner or later a
 // pre-empted backend keeps its snapshot while the others go on, a hot page
 // cannot be pruned, and its table grows for good. With 8 clients on PostgreSQL
 // 15, a page with room for 85 updates overflowed, and one with room for 216 did not.
 func (w *World) stallOnce() {
-	const transactions = 100
 	if w.Point.Clients > 1 && w.Point.Workload.Has(settings.Update) {
-		w.Server.Methods.Procs.StallHorizon(func() { w.Driver.RunUntimed(transactions) })
-		w.untimed += transactions
+		w.Server.Methods.Procs.StallHorizon(func() { w.Driver.RunUntimed(horizonStall) })
+		w.untimed += horizonStall
 	}
 }
 
@@ -96,9 +99,10 @@ func (w *World) timeFor(accesses int64, rate float64) sim.Time {
 	return sim.Second.Times(min(float64(max(accesses, 0))/each/rate, sim.Horizon.Seconds()))
 }
 
+var fairPart = basis.Estimated(0.05, "the share of the victims from which cleaning by the background writer matters")
+
 // bgWriterMatters reports whether the background writer can clean a fair share of the victims.
 func (w *World) bgWriterMatters(rate float64) bool {
-	const fairPart = 0.05
 	server, config := w.Server, w.Server.Config
 	allocations := float64(float64(server.Buffers.Strategy.Allocations)/w.transactions()) * float64(rate*config.BgWriterDelay.Seconds())
 	return server.Checkpointer != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairPart*allocations

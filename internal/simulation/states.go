@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -19,10 +20,11 @@ import (
 // than a repeat. They also meet stalls all the time, so a state that follows one is the
 // likelier. So two repeats in three start from a stall, and the results give both states.
 
+var seldomWaits = basis.Estimated(int64(100), "with more transactions than this for each wait, no lock is contended enough to be stalled")
+
 // stallBusiestLock holds up a holder of the LWLock that is most often taken exclusively,
 // until all clients can have queued behind it. It reports false if no lock is contended.
 func (w *World) stallBusiestLock(rate float64) bool {
-	const seldom = 100 // transactions for each wait
 	var busiest *lock.Class
 	var waits int64
 	for _, class := range w.Server.Classes() {
@@ -31,7 +33,7 @@ func (w *World) stallBusiestLock(rate float64) bool {
 			busiest = class
 		}
 	}
-	if seldom*waits < w.Driver.Completed || seldom*busiest.Exclusive < w.Driver.Completed {
+	if seldomWaits*waits < w.Driver.Completed || seldomWaits*busiest.Exclusive < w.Driver.Completed {
 		return false
 	}
 	length := min(max(sim.Second.Times(2*float64(w.Point.Clients)/rate), shortestStall), longestStall)
@@ -41,12 +43,14 @@ func (w *World) stallBusiestLock(rate float64) bool {
 	return true
 }
 
-const shortestStall, longestStall = 3 * sim.Millisecond, 100 * sim.Millisecond
+var (
+	shortestStall = basis.Estimated(3*sim.Millisecond, "the shortest stall of a lock's holder that a repeat starts from")
+	longestStall  = basis.Estimated(100*sim.Millisecond, "the longest stall of a lock's holder that a repeat starts from")
+)
 
-// Two rates belong to different states if they are so far apart, and a state is stable if it lasts so long.
-const (
-	apart      = 1.5
-	stableTime = 300 * sim.Millisecond
+var (
+	apart      = basis.Estimated(1.5, "the ratio from which two rates belong to different states")
+	stableTime = basis.Estimated(300*sim.Millisecond, "a state that lasts so long is stable")
 )
 
 // outlastStall runs on while a stall has left the server in another state, and returns the rate at the end.
@@ -110,9 +114,11 @@ func twoStatesWarning(states []results.State) string {
 const hiddenStateWarning = "there may be a second stable state: real servers have had one where an LWLock with a spinlock was this busy, " +
 	"although these repeats, stalls included, found only one"
 
+var hidingContention = basis.Estimated(0.5, "the contention from which a warning says that there may be a second state")
+
 // mayHideAState reports whether a point is like those at which two states are known.
 func mayHideAState(p settings.Point, f *results.Figures) bool {
 	limit := limitedBy(f.Time)
 	onLock := strings.HasPrefix(limit, "LWLock:") || strings.HasPrefix(limit, "Spin:")
-	return p.Postgres.LWLocks == settings.GuardedLWLocks && p.Clients > p.Machine.Cores && onLock && f.Contention() > 0.5
+	return p.Postgres.LWLocks == settings.GuardedLWLocks && p.Clients > p.Machine.Cores && onLock && f.Contention() > hidingContention
 }

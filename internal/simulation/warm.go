@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/sim"
@@ -103,17 +104,14 @@ func (state *warmState) restore(w *World, repeat int) {
 	server.Storage.Fill(w.Point.Run.Start, pool, slices.Values(state.requests))
 }
 
-const (
-	// turnovers is how often the pool is replaced, after it has filled, before it counts as steady.
-	turnovers = 1
-	// Policies that learn from ghosts or keep a protected list take longer: after one turnover their misses are 10% off.
-	slowTurnovers = 8
-	// Warming goes on while a turnover moves more than one in so many buffers between relations.
-	settledShare = 200
-	// Where misses are rare, warming stops after so many accesses for each buffer.
-	accessesPerBuffer = 80
-	minAccesses       = 500_000
-	sampledRequests   = 1 << 20
+const sampledRequests = 1 << 20
+
+var (
+	turnovers         = basis.Estimated(int64(1), "how often the pool is replaced, after it has filled, before it counts as steady")
+	slowTurnovers     = basis.Estimated(int64(8), "the turnovers for a policy that learns from ghosts or keeps a protected list, whose misses are 10% off after one")
+	settledShare      = basis.Estimated(int64(200), "warming goes on while a turnover moves more than one in so many buffers between relations")
+	accessesPerBuffer = basis.Estimated(int64(80), "where misses are rare, warming stops after so many accesses for each buffer")
+	minAccesses       = basis.Estimated(int64(500_000), "the accesses that warming may take however small the pool is")
 )
 
 // warmUp runs untimed from an empty pool to the state in which the run starts.
@@ -163,7 +161,7 @@ func (w *World) warmUp() (snapshots []sim.Snapshot, requests []uint64) {
 		before := w.residents()
 		going := runWhile(budget, func() bool { return strategy.Allocations < max(allocations, minAccesses/10) })
 		// Pages that are used often enough to stay gain their usage counts only turn by turn.
-		for turn := 0; going && turn < slowTurnovers && shifted(before, w.residents()) > size/settledShare; turn++ {
+		for turn := int64(0); going && turn < slowTurnovers && shifted(before, w.residents()) > size/settledShare; turn++ {
 			before, allocations = w.residents(), strategy.Allocations+size
 			going = runWhile(budget, func() bool { return strategy.Allocations < allocations })
 		}
@@ -226,14 +224,16 @@ func (w *World) prewarm(passes int, fits bool) {
 	}
 }
 
-// staggerUsageCounts spares a random half of the pages that the clock's first turn
+var sparedOneIn = basis.Estimated(int64(2), "warming spares one in so many of the pages that the clock's first turn has aged")
+
+// staggerUsageCounts spares a random part of the pages that the clock's first turn
 // has aged. They would otherwise all be evicted in the next turn and their successors
 // all passed over in the third, a wave that takes dozens of turns to die down.
 func (w *World) staggerUsageCounts() {
 	random := w.Machine.Seed.Derive("stagger", 0).Stream()
 	headers := w.Server.Buffers.Pool.Headers()
 	for i := range headers {
-		if h := &headers[i]; random.Below(2) == 0 && h.Usage == 0 {
+		if h := &headers[i]; random.Below(sparedOneIn) == 0 && h.Usage == 0 {
 			h.Usage++
 		}
 	}
@@ -241,7 +241,7 @@ func (w *World) staggerUsageCounts() {
 
 // warmUpWrites runs transactions on a pool that holds all the data, so that small tables have the state of busy ones.
 func (w *World) warmUpWrites() {
-	for limit, ran := w.accesses()+minAccesses, 0; w.accesses() < limit && ran < minAccesses; ran++ {
+	for limit, ran := w.accesses()+minAccesses, int64(0); w.accesses() < limit && ran < minAccesses; ran++ {
 		w.checkInterrupt()
 		w.Driver.RunUntimed(1)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 )
@@ -14,9 +15,10 @@ func (w *World) warn(warning string) {
 	}
 }
 
+var nearly = basis.Estimated(0.9, "the part of the rate that the clients ask for which counts as keeping up")
+
 // keepsUp reports whether a rate is about all that the clients ask for, given their think times and rate limit.
 func keepsUp(p settings.Point, rate float64) bool {
-	const nearly = 0.9
 	w := &p.Workload
 	return w.Rate > 0 && rate >= nearly*w.Rate || rate*w.ThinkTime.Seconds() >= nearly*float64(w.Terminals(p.Clients))
 }
@@ -44,8 +46,7 @@ func slowWarnings(p settings.Point, f *results.Figures) (warnings []string) {
 	return warnings
 }
 
-// beyondTheDisk is how far writes must exceed a rough figure of what the disk takes.
-const beyondTheDisk = 1.2
+var beyondTheDisk = basis.Estimated(1.2, "how far writes must exceed a rough figure of what the disk takes for a warning")
 
 // randomWrites returns how many scattered pages a disk takes in a second.
 func randomWrites(disk *settings.Disk) float64 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -87,17 +88,18 @@ const forever = sim.Horizon + 1
 
 func (w *World) runFor(length sim.Time) { w.runUntil(w.Machine.Now()+length, seldom, nil) }
 
+var skipSlice = basis.Estimated(10*sim.Millisecond, "how finely a skip interleaves transactions with the background processes' rounds")
+
 // skip lets a long time pass cheaply. It stops the clients between
 // transactions, runs as many untimed as they would finish at a rate, with the
 // background processes' rounds among them, and lets them go on.
 func (w *World) skip(length sim.Time, rate float64) {
 	server := w.Server
 	w.pause()
-	const slice = 10 * sim.Millisecond
 	ran := int64(0)
 	for passed := sim.Time(0); passed < length; {
 		w.checkInterrupt()
-		step := min(slice, length-passed)
+		step := min(skipSlice, length-passed)
 		passed += step
 		due := int64(rate * passed.Seconds())
 		w.Driver.RunUntimed(due - ran)

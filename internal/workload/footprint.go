@@ -1,16 +1,16 @@
 package workload
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
 
-// Estimates of the private memory that a process uses in each statement.
-const (
-	clientFootprint  = 4 * settings.KB
-	backendFootprint = 8 * settings.KB
-	tableFootprint   = 20 * settings.KB // the plan, the executor's state and the cached catalog entries
-	plannerFootprint = 20 * settings.KB // for each table, with the simple protocol
+var (
+	clientFootprint  = basis.Estimated(4*settings.KB, "a client's private memory in each statement")
+	backendFootprint = basis.Estimated(8*settings.KB, "a backend's private memory in each statement, beside that for its tables")
+	tableFootprint   = basis.Estimated(20*settings.KB, "for each table: the plan, the executor's state and the cached catalog entries")
+	plannerFootprint = basis.Estimated(20*settings.KB, "the planner's memory for each table, with the simple protocol")
 )
 
 // footprint returns a backend's private memory and its work, for the mean round trip.

@@ -5,6 +5,7 @@ package workload
 import (
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -46,14 +47,14 @@ type work struct {
 	row      sim.Time // for each row, outside the access methods
 }
 
-// Fitted, in their sum, to select-only at one client on a 3 GHz Broadwell core. How they divide is an estimate.
-const (
-	clientWork   = 4400 * sim.Nanosecond
-	protocolWork = 4400 * sim.Nanosecond
-	bindWork     = 3100 * sim.Nanosecond
-	planWork     = 33 * sim.Microsecond // for each table, with the simple protocol
-	executorWork = 4400 * sim.Nanosecond
-	rowWork      = 300 * sim.Nanosecond
+// Their sum is fitted to select-only at one client on a 3 GHz Broadwell core. How it divides is an estimate.
+var (
+	clientWork   = basis.Fitted(4400*sim.Nanosecond, "the client's side of a round trip; only the sum of this file's figures is fitted, to select-only at one client")
+	protocolWork = basis.Fitted(4400*sim.Nanosecond, "the backend's side of a round trip, and starting and ending a command")
+	bindWork     = basis.Fitted(3100*sim.Nanosecond, "binding a prepared statement")
+	planWork     = basis.Fitted(33*sim.Microsecond, "parsing and planning for each table, with the simple protocol")
+	executorWork = basis.Fitted(4400*sim.Nanosecond, "starting and ending the executor for each table")
+	rowWork      = basis.Fitted(300*sim.Nanosecond, "a row, outside the access methods")
 )
 
 func compile(point settings.Point, catalog *access.Catalog) []script {
@@ -127,7 +128,7 @@ func compileStatement(spec *settings.Workload, source *settings.Statement, catal
 		starts := max(table.GroupRows-max(source.Range, 1)+1, 1)
 		s.verb, s.targets = verb, append(s.targets, target{table: table, keys: newKeys(distribution, starts, spec.Scatter)})
 	}
-	tables, weight := sim.Time(len(s.targets)), s.verb.Weight
+	tables, weight := sim.Time(len(s.targets)), sim.Time(s.verb.Weight)
 	s.work = work{
 		client: clientWork, protocol: protocolWork, plan: bindWork,
 		executor: tables * (weight*executorWork + s.verb.OwnWork), row: weight * rowWork,

@@ -3,6 +3,7 @@ package workload
 import (
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -37,16 +38,21 @@ func (s *statement) isLong() bool {
 	return s.does(settings.Scan|settings.DDL) || len(s.targets) > 0 && max(s.Range, 1)*int64(s.Loops*s.Groups) > manyRows
 }
 
-// work queues private work that varies by a quarter either way, as real work
-// does. Backends whose steps were all equal would march in step and never collide.
+// work queues private work that varies, as real work does.
+// Backends whose steps were all equal would march in step and never collide.
 func (c *connection) work(mean sim.Time) {
 	if !c.Untimed {
 		c.Compute(c.vary(mean))
 	}
 }
 
+// jitterParts is a constant because dividing by a variable is slow.
+const jitterParts = 4
+
+var _ = basis.Estimated(jitterParts, "private work varies by one part in so many either way")
+
 func (c *connection) vary(mean sim.Time) sim.Time {
-	return mean - mean/4 + sim.Time(c.jitter.Below(int64(mean/2)+1))
+	return mean - mean/jitterParts + sim.Time(c.jitter.Below(int64(2*mean/jitterParts)+1))
 }
 
 // roundTrip queues sending the answer and waiting for the next statement.

@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/model/lock"
 	"github.com/bufsim/bufsim/sim"
@@ -12,8 +13,7 @@ type spinlockPins struct {
 	locks *lock.Spinlocks
 }
 
-// headerWork is a few loads and stores under a header's lock.
-const headerWork = 3 * sim.Nanosecond
+var headerWork = basis.Estimated(3*sim.Nanosecond, "a few loads and stores under a header's lock")
 
 func newSpinlockPins(pool *Pool, locks *lock.System) *spinlockPins {
 	return &spinlockPins{pool, locks.NewSpinlocks("BufferHeader", pool.Size(), pool.Lines)}

@@ -3,6 +3,7 @@ package buffer
 import (
 	"math/bits"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/dynahash"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
@@ -29,12 +30,20 @@ type Table struct {
 	freelists *dynahash.Freelists // nil if the table is not partitioned
 }
 
-// The layout of dynahash, and estimates of its work.
+// The layout of dynahash.
 const (
 	elementSize settings.Bytes = 40
 	bucketSize  settings.Bytes = 8
-	searchWork                 = 15 * sim.Nanosecond
-	HashWork                   = 12 * sim.Nanosecond // BufTableHashCode
+)
+
+// HashWork is an estimate of BufTableHashCode.
+const HashWork = 12 * sim.Nanosecond
+
+var (
+	_            = basis.Estimated(HashWork, "BufTableHashCode")
+	searchWork   = basis.Estimated(15*sim.Nanosecond, "dynahash's own work in a search")
+	searchMisses = basis.Estimated(2, "lines that a search misses: its bucket, and about one more on the way")
+	deleteMisses = basis.Estimated(3, "lines that a deletion misses")
 )
 
 // NewTable returns the table of an empty pool.
@@ -78,7 +87,7 @@ func (m *Table) FindKnown(t *cpu.Task) {
 	t.Compute(searchWork)
 }
 
-// search charges for reaching a tag's place: its bucket, and about one more line on the way.
+// search charges for reaching a tag's place.
 func (m *Table) search(t *cpu.Task, tag Tag) (hot bool) {
 	t.Compute(searchWork)
 	recent := &m.recent[tag.Hash()>>21]
@@ -87,7 +96,7 @@ func (m *Table) search(t *cpu.Task, tag Tag) (hot bool) {
 		recent[0], recent[1] = tag, recent[0]
 	}
 	if !hot {
-		t.Delay(2*m.elements.Latency(t, 0), m.stall)
+		t.Delay(sim.Time(searchMisses)*m.elements.Latency(t, 0), m.stall)
 	}
 	return hot
 }
@@ -108,7 +117,7 @@ func (m *Table) Delete(t *cpu.Task, tag Tag) {
 	}
 	m.freelists.ReadMasks(t)
 	t.Compute(searchWork)
-	t.Delay(3*m.elements.Latency(t, 0), m.stall)
+	t.Delay(sim.Time(deleteMisses)*m.elements.Latency(t, 0), m.stall)
 	if m.freelists != nil {
 		t.Do(m.freelists.Return, m.freelists.Of(tag.Hash()), 0)
 	}

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
@@ -19,11 +20,9 @@ type Bulk struct {
 	spread sim.Time
 }
 
-// Estimates of what one structure can expect to keep: a part of the last-level
-// cache, and some entries of the TLB, which a core's threads divide.
-const (
-	l3Share    = 0.25
-	tlbEntries = 512
+var (
+	l3Share    = basis.Estimated(0.25, "the part of the last-level cache that one structure can expect to keep")
+	tlbEntries = basis.Estimated(512, "the entries of the TLB that one structure can expect to keep, which a core's threads divide")
 )
 
 // NewBulk returns a structure of a size, read at random.
@@ -31,7 +30,7 @@ func (m *Memory) NewBulk(size settings.Bytes) *Bulk {
 	share := func(kept float64) float64 { return min(1, kept/float64(max(size, 1))) }
 	b := &Bulk{memory: m, cached: share(l3Share * float64(m.spec.L3Size))}
 	b.spread = b.mix(m.fromNode(nil, anyNode))
-	reach := m.PageSize * tlbEntries / settings.Bytes(m.Machine.Spec.ThreadsPerCore)
+	reach := m.PageSize * settings.Bytes(tlbEntries) / settings.Bytes(m.Machine.Spec.ThreadsPerCore)
 	b.Translation = m.spec.TLBMiss.Times(1 - share(float64(reach)))
 	return b
 }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -20,12 +21,9 @@ const (
 // loadsFirst reports whether op reads the line before it asks to own it.
 func (op Op) loadsFirst() bool { return op >= CAS }
 
-const (
-	// loadToSwap is the time from a load to the swap that depends on it: what
-	// one thread's compare-and-swap loop was measured to take beyond its fetch-add on Graviton2.
-	loadToSwap = 3 * sim.Nanosecond
-	// failedSwap is the mispredicted branch before a retry. It is an estimate.
-	failedSwap = 10 * sim.Nanosecond
+var (
+	loadToSwap = basis.Sourced(3*sim.Nanosecond, "from a load to the swap that depends on it", "measured on Graviton2: one thread's compare-and-swap loop, less its fetch-add")
+	failedSwap = basis.Estimated(10*sim.Nanosecond, "the mispredicted branch before a retry")
 )
 
 const noLine = -1
@@ -105,23 +103,24 @@ func (a *Array) Access(t *cpu.Task, index int, op Op) bool {
 	return true
 }
 
-// longestKeep is the most work for which a line is kept without a step. It is an estimate.
-const longestKeep = 200 * sim.Nanosecond
+var longestKeep = basis.Estimated(200*sim.Nanosecond, "the most work for which a line is kept without a step")
 
 // Quiet reports whether an item that has just been fetched is unlikely to be wanted within some time.
 func (a *Array) Quiet(index int, within sim.Time) bool { return a.line(index).quiet(within) }
 
+var farLonger = basis.Estimated(20, "a line is unlikely to be wanted within some time if it was idle so many times as long")
+
 func (l *line) quiet(within sim.Time) bool {
-	const farLonger = 20
-	return l.waiting+l.pollers == 0 && l.unwanted >= farLonger*within
+	return l.waiting+l.pollers == 0 && l.unwanted >= sim.Time(farLonger)*within
 }
+
+var outOfUse = basis.Estimated(sim.Millisecond, "a line that was idle so long is kept without a step, even by a task that can be pre-empted")
 
 // Keep, called by an action that has just written an item, tries to hold on to
 // the line until t's stall and some work are over, and to write it again then.
 // That saves a step, so it is done only where nobody is likely to notice: the work is
 // short, the line had been idle far longer, and t cannot be pre-empted or the line is out of use.
 func (a *Array) Keep(t *cpu.Task, index int, work sim.Time) (until sim.Time, kept bool) {
-	const outOfUse = sim.Millisecond
 	l, now := a.line(index), a.memory.Machine.Now()
 	time := t.TimeFor(work)
 	length := t.Stalled() + time

@@ -8,6 +8,7 @@ package cache
 import (
 	"math/bits"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -98,20 +99,23 @@ func (m *Memory) Transfer(from, to cpu.Place) sim.Time { return m.transfer[betwe
 // anyNode is the home of memory whose pages are spread over all NUMA nodes.
 const anyNode = -1
 
+var nearNodeParts = basis.Estimated(3, "another node of the same socket adds one part in so many of what another socket adds to memory's latency")
+
 // fromNode returns the time for t to read a line from a node's memory. For
 // anyNode it is the mean over the nodes.
 func (m *Memory) fromNode(t *cpu.Task, node int) sim.Time {
 	machine := m.Machine.Spec
 	far := m.spec.MemoryRemote - m.spec.MemoryLocal
+	near := far / sim.Time(nearNodeParts)
 	perSocket := max(machine.NUMANodes/machine.Sockets, 1)
 	switch {
 	case node == anyNode:
-		extra := far*sim.Time(machine.NUMANodes-perSocket) + far/3*sim.Time(perSocket-1)
+		extra := far*sim.Time(machine.NUMANodes-perSocket) + near*sim.Time(perSocket-1)
 		return m.spec.MemoryLocal + extra/sim.Time(machine.NUMANodes)
 	case node == int(t.Place.Node):
 		return m.spec.MemoryLocal
 	case node/perSocket == int(t.Place.Node)/perSocket:
-		return m.spec.MemoryLocal + far/3
+		return m.spec.MemoryLocal + near
 	}
 	return m.spec.MemoryRemote
 }

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -52,9 +53,8 @@ func (t *Task) settle(th *thread) {
 
 func (t *Task) runOn(th *thread) { t.thread, t.core, t.Place = th, th.core, th.core.Place }
 
-// migrationCost is sched_migration_cost, for which the load balancer takes a task's caches to be
-// warm. Linux counts it from the task's last run; the model, from its last move.
-const migrationCost = 500 * sim.Microsecond // kernel/sched/fair.c
+// Linux counts migrationCost from the task's last run; the model, from its last move.
+var migrationCost = basis.Sourced(500*sim.Microsecond, "for how long the load balancer takes a task's caches to be warm", "sched_migration_cost in kernel/sched/fair.c")
 
 // idleThread is select_idle_sibling and the load balancer together. A task goes back to its thread if that is idle,
 // but now and then leaves a busy core for a wholly idle one. Otherwise it takes the least busy core, searching onwards.

@@ -1,6 +1,9 @@
 package cpu
 
-import "github.com/bufsim/bufsim/sim"
+import (
+	"github.com/bufsim/bufsim/internal/basis"
+	"github.com/bufsim/bufsim/sim"
+)
 
 // pace is the time that a unit of work takes, in fixed point.
 type pace int64
@@ -10,9 +13,8 @@ const paceBits = 12
 func (p pace) timeFor(work sim.Time) sim.Time { return work * sim.Time(p) >> paceBits }
 func (p pace) workIn(time sim.Time) sim.Time  { return time << paceBits / sim.Time(p) }
 
-// clockPeriod is how often a socket reconsiders its clock. A core that ran
-// anything in the last period has not reached a deep sleep, and counts as active.
-const clockPeriod = 250 * sim.Microsecond
+// A core that ran anything in the last clockPeriod has not reached a deep sleep, and counts as active.
+var clockPeriod = basis.Estimated(250*sim.Microsecond, "how often a socket reconsiders its clock")
 
 // setClock lowers a socket's clock by a step for each active core, until it is loaded.
 func (m *Machine) setClock(s *socket) {
@@ -35,6 +37,8 @@ func (m *Machine) setClock(s *socket) {
 	s.nextClock = m.Now() + clockPeriod
 }
 
+var shortStep = basis.Estimated(100*sim.Microsecond, "the longest step that keeps its old speed when that changes little")
+
 // repace gives a core's threads their speed after one of them started or stopped.
 func (m *Machine) repace(c *core) {
 	now := m.Now()
@@ -53,7 +57,6 @@ func (m *Machine) repace(c *core) {
 		}
 		// Moving a timer costs as much as a step. A short step whose speed
 		// changes little finishes at the old one; such errors cancel.
-		const shortStep = 100 * sim.Microsecond
 		if 5*max(c.pace-t.pace, t.pace-c.pace) > t.pace || t.due-now > shortStep {
 			t.interrupt()
 			t.startWork()

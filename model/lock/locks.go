@@ -8,6 +8,7 @@ package lock
 import (
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -69,8 +70,7 @@ type Counts struct {
 	AlsoHeld          sim.Time // by holders beyond the first
 }
 
-// spinLoop is the work of one spin, without its pause: a load, a count and a branch. It is an estimate.
-const spinLoop = sim.Nanosecond
+var spinLoop = basis.Estimated(sim.Nanosecond, "one spin, without its pause: a load, a count and a branch")
 
 // NewSystem returns the locking of a release on a machine.
 func NewSystem(memory *cache.Memory, spec *settings.Locks) *System {

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -9,8 +10,7 @@ import (
 // even a shared hold takes that spinlock twice.
 type guardedLWLocks struct{ *LWLocks }
 
-// guardedWork is the tests and updates under the spinlock.
-const guardedWork = 5 * sim.Nanosecond
+var guardedWork = basis.Estimated(5*sim.Nanosecond, "the tests and updates under an LWLock's spinlock")
 
 func newGuardedLWLocks(l *LWLocks) lwlockDesign { return guardedLWLocks{l} }
 

@@ -3,6 +3,7 @@ package lock
 import (
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -72,8 +73,7 @@ func (l *Spinlocks) removePoller(n, i int, w *spinWord) {
 	}
 }
 
-// longestOverrun is how long a poller may spin past its limit, which spares a busy lock many alarms.
-const longestOverrun = 10 * sim.Microsecond
+var longestOverrun = basis.Estimated(10*sim.Microsecond, "how long a poller may spin past its limit, which spares a busy lock many alarms")
 
 // watch gives p the lock's alarm.
 func (l *Spinlocks) watch(p *proc, i int, w *spinWord) {

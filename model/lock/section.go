@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -30,8 +31,7 @@ func (l *Spinlocks) Fetch(t *cpu.Task, time sim.Time, on cpu.Activity) {
 	}
 }
 
-// lockToLoad is the time from winning a lock to reading what it guards. It is an estimate.
-const lockToLoad = 3 * sim.Nanosecond
+var lockToLoad = basis.Estimated(3*sim.Nanosecond, "from winning a lock to reading what it guards")
 
 // DropAfter, called by an action, releases lock i after some work on the fields beside it.
 // Spinners may take the line before the holder reads those, and again before it lets go.

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -29,8 +30,10 @@ func (s *System) Post(t, sleeper *cpu.Task) {
 	t.Do(s.post, sleeper.ID, 0)
 }
 
+var setLockParts = basis.Estimated(2, "a wake-up holds the kernel's lock on a set of semaphores for one part in so many of its call")
+
 // wake is the end of the system call. Where a set has one kernel lock, the
-// calls on that set take turns for about half their length.
+// calls on that set take turns for a part of their length.
 func (s *semaphores) wake(t, sleeper *cpu.Task) {
 	if s.setLocks {
 		set, now := sleeper.ID/semaphoresPerSet, t.Machine.Now()
@@ -38,7 +41,7 @@ func (s *semaphores) wake(t, sleeper *cpu.Task) {
 			s.setFreeAt = append(s.setFreeAt, 0)
 		}
 		start := max(now, s.setFreeAt[set])
-		s.setFreeAt[set] = start + t.TimeFor(t.Machine.Spec.WakeCall)/2
+		s.setFreeAt[set] = start + t.TimeFor(t.Machine.Spec.WakeCall)/sim.Time(setLockParts)
 		t.Stall(start-now, s.setWait)
 	}
 	sleeper.Notify()

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/kernel"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
@@ -11,8 +12,9 @@ const (
 	minSpins  = 10
 	maxSpins  = 1000
 	maxSleeps = 1000
-	maxSleep  = sim.Second
 )
+
+var maxSleep = basis.Sourced(sim.Second, "a spinner's longest sleep", "s_lock.c")
 
 // spinner is SpinDelayStatus, and the process's spins_per_delay.
 type spinner struct {

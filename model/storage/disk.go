@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -15,8 +16,10 @@ type disk struct {
 	nextRead uint64
 }
 
-// halfGainQueue is the queue at which sorting gives half of its full gain. It is an estimate.
-const halfGainQueue = 4
+var (
+	halfGainQueue = basis.Estimated(4.0, "the queue at which sorting gives half of its full gain")
+	accessSpread  = basis.Estimated(0.5, "the part by which a disk's access time varies either way")
+)
 
 func newDisk(spec *settings.Disk, seed sim.Seed) *disk {
 	return &disk{Disk: spec, random: seed.Stream(), freeAt: make([]sim.Time, spec.Channels)}
@@ -31,8 +34,10 @@ func (d *disk) transfer(bytes settings.Bytes) sim.Time {
 	return sim.Second.Times(float64(bytes) / float64(d.Bandwidth))
 }
 
-// access draws the time to reach and transfer one page: from half to one and a half times the mean.
-func (d *disk) access(gain float64) sim.Time { return d.Latency.Times((0.5 + d.random.Float()) / gain) }
+// access draws the time to reach and transfer one page.
+func (d *disk) access(gain float64) sim.Time {
+	return d.Latency.Times((1 - accessSpread + float64(2*accessSpread*d.random.Float())) / gain)
+}
 
 // serve queues a request, and returns when it ends.
 func serve(channel *sim.Time, now, service sim.Time) sim.Time {

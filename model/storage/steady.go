@@ -3,6 +3,7 @@ package storage
 import (
 	"iter"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -102,14 +103,14 @@ func (c *pageCache) survey(pool, sample iter.Seq[uint64]) []*part {
 	return parts
 }
 
+var enoughPages = basis.Estimated(20.0, "the fewest like pages for which Good and Turing's rule is more than noise")
+
 // estimateRates uses Good and Turing's rule, which tells real skew from the luck of a sample.
 func (p *part) estimateRates() {
 	seen := func(times int) float64 { return p.cohorts[times].pages + p.cohorts[times+inPoolFlag].pages }
 	for times := range maxSightings + 1 {
 		rate := float64(times)
-		// Among few pages the rule is mostly noise.
-		const enough = 20
-		if times == 0 || times < maxSightings-1 && seen(times) >= enough {
+		if times == 0 || times < maxSightings-1 && seen(times) >= enoughPages {
 			rate = float64(float64(times+1)*(seen(times+1)+0.5)) / max(seen(times), 1)
 		}
 		p.cohorts[times].rate = rate
@@ -133,12 +134,14 @@ func shortestStay(cohorts []*cohort) float64 {
 	}, pooled)
 }
 
+var imagined = basis.Estimated(4.0, "pages that are added to each group of like ones, and stay in the pool as under LRU")
+
 // estimateStays takes the mean stay from the share of like pages that are in the pool, whatever its policy.
 func (p *part) estimateStays(shortest float64) {
 	for times := range maxSightings + 1 {
 		outside, inside := &p.cohorts[times], &p.cohorts[times+inPoolFlag]
 		// Among few pages that share is mostly noise, so some imagined ones behave as under LRU.
-		const imagined, nearlyNone = 4, 1e-6
+		const nearlyNone = 1e-6
 		out := float64(imagined * exact.Exp(float64(-inside.rate*shortest)))
 		mean := (inside.pages + imagined - out) / max(outside.pages+out, nearlyNone) / inside.rate
 		inside.shortest = min(shortest, mean)

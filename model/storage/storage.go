@@ -8,6 +8,7 @@ package storage
 import (
 	"math"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/kernel"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cpu"
@@ -15,11 +16,11 @@ import (
 )
 
 // The work of system calls.
-const (
-	writeWork   = 5 * sim.Microsecond // estimate: a read's copy, and marking the page dirty
-	requestWork = 8 * sim.Microsecond // estimate: the block layer and the interrupt
-	callWork    = 1 * sim.Microsecond // estimate: a write without its copying
-	copyWork    = 1 * sim.Microsecond // estimate: one page more in a sequential write
+var (
+	writeWork   = basis.Estimated(5*sim.Microsecond, "writing a page: a read's copy, and marking the page dirty")
+	requestWork = basis.Estimated(8*sim.Microsecond, "a disk request's block layer and interrupt")
+	callWork    = basis.Estimated(1*sim.Microsecond, "a write without its copying")
+	copyWork    = basis.Estimated(1*sim.Microsecond, "one page more in a sequential write")
 )
 
 // maxRequest is the pages of one read-ahead or merged write: Linux's default of 128 kB.

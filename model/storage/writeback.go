@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -35,10 +36,9 @@ type waiter struct {
 	until int64
 }
 
-// The flusher looks for expired pages within these intervals.
-const (
-	shortestNap = sim.Millisecond
-	longestNap  = 100 * sim.Millisecond
+var (
+	shortestNap = basis.Estimated(sim.Millisecond, "the shortest time between the flusher's looks for expired pages")
+	longestNap  = basis.Estimated(100*sim.Millisecond, "the longest time between the flusher's looks for expired pages")
 )
 
 func (s *Storage) setDirtyLimits(cachePages int64) {

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/lockmgr"
 	"github.com/bufsim/bufsim/internal/postgres/procarray"
@@ -65,18 +66,18 @@ func (b *Backend) private(t *Table) *privateTable {
 	return &b.tables[t.number]
 }
 
-// Estimates of the work on a page, and of the cache lines that it reads there.
-const (
-	binarySearchWork  = 120 * sim.Nanosecond
-	binarySearchLines = 8
-	tupleWork         = 50 * sim.Nanosecond
-	tupleLines        = 3
-	scanTupleWork     = 30 * sim.Nanosecond  // testing a tuple's visibility, and then the condition
-	scanLines         = 16                   // the others are prefetched
-	addTupleWork      = 150 * sim.Nanosecond // PageAddItem, and setting headers
-	pruneTupleWork    = 20 * sim.Nanosecond
-	oldestMemberWork  = 10 * sim.Nanosecond
-	recheckWork       = 5 * sim.Microsecond // starting an executor for EvalPlanQual
+// The work on a page, and the cache lines that it reads there.
+var (
+	binarySearchWork  = basis.Estimated(120*sim.Nanosecond, "searching a B-tree page")
+	binarySearchLines = basis.Estimated(8, "the cache lines that a search of a B-tree page reads")
+	tupleWork         = basis.Estimated(50*sim.Nanosecond, "finding and testing one tuple on a heap page")
+	tupleLines        = basis.Estimated(3, "the cache lines that finding one tuple reads")
+	scanTupleWork     = basis.Estimated(30*sim.Nanosecond, "testing a tuple's visibility in a scan, and then the condition")
+	scanLines         = basis.Estimated(16, "the cache lines of a page that a scan waits for; the others are prefetched")
+	addTupleWork      = basis.Estimated(150*sim.Nanosecond, "PageAddItem, and setting headers")
+	pruneTupleWork    = basis.Estimated(20*sim.Nanosecond, "pruning, for each tuple")
+	oldestMemberWork  = basis.Estimated(10*sim.Nanosecond, "MultiXactIdSetOldestMember, under its lock")
+	recheckWork       = basis.Estimated(5*sim.Microsecond, "starting an executor for EvalPlanQual")
 )
 
 // The sizes of WAL records in bytes, as pg_waldump shows them for pgbench on PostgreSQL 15.

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/exact"
 	"github.com/bufsim/bufsim/internal/postgres/procarray"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -15,10 +16,10 @@ import (
 
 const (
 	firstNormalXid = 3
-	// pastLength is how many mean ages of the slowest page the past must hold, up to longestPast xids.
-	pastLength  = 10
-	longestPast = 1e9
+	longestPast    = 1e9 // in xids
 )
+
+var pastLength = basis.Estimated(10.0, "how many mean ages of the slowest page the made-up past must hold")
 
 // MakeUpPast sets how often each relation's pages have been changing, and returns the run's first xid.
 func (c *Catalog) MakeUpPast(setup *settings.Setup) procarray.Xid {

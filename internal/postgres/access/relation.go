@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/dynahash"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
@@ -64,9 +65,9 @@ type Catalog struct {
 // A row that has had a HOT update keeps a second line pointer, and a page has
 // at most 291. So narrow rows spread out once all have been updated, which
 // happens within a run only in a small table.
-const (
-	settledRowsPerPage = 140
-	smallTablePages    = 1000
+var (
+	settledRowsPerPage = basis.Estimated(int64(140), "the most rows on a page once all have had a HOT update")
+	smallTablePages    = basis.Estimated(int64(1000), "the largest table whose rows all get such an update within a run")
 )
 
 // NewCatalog lays out the tables of a setup.
@@ -154,10 +155,9 @@ func (c *Catalog) Table(name string) *Table {
 	return nil
 }
 
-// The planner's costs at their defaults. An index scan for one row reads two pages at random.
-const (
-	seqRowCost    = 0.0125
-	indexScanCost = 8.3
+var (
+	seqRowCost    = basis.Sourced(0.0125, "the planner's cost of a row in a sequential scan", "the planner's default costs")
+	indexScanCost = basis.Sourced(8.3, "the planner's cost of an index scan for one row, which reads two pages at random", "the planner's default costs")
 )
 
 // prefersSeqScan is the planner's choice for one row. It assumes that pages are as full as when

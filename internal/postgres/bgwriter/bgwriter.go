@@ -2,6 +2,7 @@
 package bgwriter
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -44,7 +45,7 @@ func New(s *shmem.Shmem, buffers *bufmgr.Manager) shmem.Background {
 const Name = "BgWriter"
 
 // SettlingRounds is what its estimates need at the real rate.
-const SettlingRounds = 3
+var SettlingRounds = basis.Estimated(3, "the rounds in which the background writer's estimates settle")
 
 func (p *bgWriter) Name() string     { return Name }
 func (p *bgWriter) Period() sim.Time { return p.shmem.Config.BgWriterDelay }

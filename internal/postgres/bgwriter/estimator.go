@@ -1,6 +1,7 @@
 package bgwriter
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -18,8 +19,9 @@ type estimator struct {
 const (
 	initialDensity   = 10
 	smoothingSamples = 16
-	scanWholePool    = 120 * sim.Second
 )
+
+var scanWholePool = basis.Sourced(120*sim.Second, "the time in which an idle background writer passes over the pool", "bufmgr.c")
 
 func smooth(average *float64, sample float64) {
 	*average += float64((sample - *average) / smoothingSamples)

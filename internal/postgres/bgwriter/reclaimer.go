@@ -1,6 +1,7 @@
 package bgwriter
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -20,8 +21,11 @@ func NewReclaimer(s *shmem.Shmem, buffers *bufmgr.Manager) shmem.Background {
 	return reclaimer{buffers.Strategy}
 }
 
-func (reclaimer) Name() string      { return "BgReclaimer" }
-func (reclaimer) Period() sim.Time  { return sim.Second }
+func (reclaimer) Name() string { return "BgReclaimer" }
+
+var reclaimerPeriod = basis.Estimated(sim.Second, "how long the reclaimer sleeps if nobody wakes it")
+
+func (reclaimer) Period() sim.Time  { return reclaimerPeriod }
 func (reclaimer) WarmUpRounds() int { return 0 }
 
 func (r reclaimer) Start(p *shmem.Process) { p.Due, r.strategy.WakeReclaimer = 0, p.SetLatch }

@@ -1,6 +1,7 @@
 package bufmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/lock"
@@ -65,8 +66,7 @@ func (m *Manager) walkLists(b *Backend, e Extent) {
 	m.passOver(b, listed, scanWork+m.descriptors.Latency(b.Task, 0))
 }
 
-// writeWait is how long to wait before looking again at a page that someone is writing out.
-const writeWait = 20 * sim.Microsecond
+var writeWait = basis.Estimated(20*sim.Microsecond, "how long a drop waits before it looks again at a page that someone is writing out")
 
 // invalidateBuffer empties the buffer that holds a page, if any, and puts it on the freelist.
 func (m *Manager) invalidateBuffer(b *Backend, tag buffer.Tag) {

@@ -1,6 +1,7 @@
 package bufmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/cpu"
 	"github.com/bufsim/bufsim/policies"
@@ -26,8 +27,7 @@ type privatePin struct {
 	kept   bool // one of its count outlasts the transaction
 }
 
-// pinWork is the private bookkeeping of a pin or an unpin. It is an estimate.
-const pinWork = 10 * sim.Nanosecond
+var pinWork = basis.Estimated(10*sim.Nanosecond, "the private bookkeeping of a pin or an unpin")
 
 // NewBackend returns the buffer manager's state for a task.
 func NewBackend(t *cpu.Task) *Backend { return &Backend{Backend: policies.Backend{Task: t}} }

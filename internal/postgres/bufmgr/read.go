@@ -1,12 +1,12 @@
 package bufmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/sim"
 )
 
-// zeroPageWork is clearing 8 kB. It is an estimate.
-const zeroPageWork = 300 * sim.Nanosecond
+var zeroPageWork = basis.Estimated(300*sim.Nanosecond, "clearing 8 kB")
 
 // ReadBuffer returns the pinned buffer that holds a page, reading it if need be.
 func (m *Manager) ReadBuffer(b *Backend, tag buffer.Tag) buffer.ID {
@@ -39,8 +39,7 @@ func (m *Manager) finishRead(b *Backend, tag buffer.Tag, id buffer.ID, valid boo
 	return id
 }
 
-// checksumWork is summing a page that is in the CPU's caches. It is an estimate.
-const checksumWork = 1200 * sim.Nanosecond
+var checksumWork = basis.Estimated(1200*sim.Nanosecond, "summing a page that is in the CPU's caches")
 
 func (m *Manager) checksum(b *Backend) {
 	if m.config.DataChecksums {

@@ -1,6 +1,7 @@
 package bufmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
@@ -22,15 +23,16 @@ type relationLists struct {
 	stall cpu.Activity
 }
 
-// The layout of the patch, and an estimate of its work.
+// The layout of the patch.
 const (
 	listsPerRelation                = 4
 	listLocks                       = 512
 	listLockSize     settings.Bytes = 20
 	listHeadSize     settings.Bytes = 40
 	listLinkSize     settings.Bytes = 8
-	listSearchWork                  = 20 * sim.Nanosecond
 )
+
+var listSearchWork = basis.Estimated(20*sim.Nanosecond, "the work under the lock of a relation's list of buffers")
 
 func newRelationLists(s *shmem.Shmem, relations int) *relationLists {
 	return &relationLists{

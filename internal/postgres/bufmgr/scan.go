@@ -1,6 +1,7 @@
 package bufmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -30,8 +31,7 @@ func (m *Manager) ListDirtyBuffers(b *Backend, start buffer.ID, dirty []buffer.I
 	return dirty
 }
 
-// scanWork is testing one descriptor. It is an estimate.
-const scanWork = 2 * sim.Nanosecond
+var scanWork = basis.Estimated(2*sim.Nanosecond, "testing one descriptor")
 
 // passOver queues a loop over many descriptors.
 func (m *Manager) passOver(b *Backend, descriptors int, each sim.Time) {
@@ -54,12 +54,11 @@ func (m *Manager) MarkForCheckpoint(b *Backend, marked []buffer.ID) []buffer.ID 
 	return marked
 }
 
-// prefetched is how many lines the processor has under way when it reads an array in order. It is an estimate.
-const prefetched = 16
+var prefetched = basis.Estimated(16, "lines that the processor has under way when it reads an array in order")
 
 // scanDescriptors queues a loop over every descriptor, which may lock each.
 func (m *Manager) scanDescriptors(b *Backend, locking bool) {
-	each := scanWork + m.descriptors.Latency(b.Task, 0)/prefetched
+	each := scanWork + m.descriptors.Latency(b.Task, 0)/sim.Time(prefetched)
 	if locking {
 		each += b.Machine.Spec.Atomic
 	}

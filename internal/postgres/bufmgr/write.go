@@ -1,6 +1,7 @@
 package bufmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
@@ -27,8 +28,7 @@ type writing struct {
 	lockHeader  cpu.Action
 }
 
-// fsyncRequestWork is adding a request to the checkpointer's queue. It is an estimate.
-const fsyncRequestWork = 30 * sim.Nanosecond
+var fsyncRequestWork = basis.Estimated(30*sim.Nanosecond, "adding a request to the checkpointer's queue")
 
 func (m *Manager) initWriting(s *shmem.Shmem) {
 	m.fsyncQueue = s.NamedLock("CheckpointerComm", shmem.CheckpointerCommLock)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
@@ -30,8 +31,8 @@ type Checkpointer struct {
 	total     int
 }
 
-// nap is the sleep of a checkpoint that is on schedule, as in checkpointer.c. It also looks this often whether one is due.
-const nap = 100 * sim.Millisecond
+// The checkpointer also looks after each nap whether a checkpoint is due.
+var nap = basis.Sourced(100*sim.Millisecond, "the sleep of a checkpoint that is on schedule", "checkpointer.c")
 
 // New returns the checkpointer of a server that has just had a checkpoint.
 func New(s *shmem.Shmem, methods *access.Methods) *Checkpointer {

@@ -1,6 +1,7 @@
 package lockmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
@@ -14,8 +15,7 @@ type fastPath struct {
 	uses         *int64
 }
 
-// fastPathWork is searching a group of slots. It is an estimate.
-const fastPathWork = 25 * sim.Nanosecond
+var fastPathWork = basis.Estimated(25*sim.Nanosecond, "searching a group of fast-path slots")
 
 func (m *Manager) initFastPath(s *shmem.Shmem) {
 	m.uses = s.Counter("fast_path_locks")

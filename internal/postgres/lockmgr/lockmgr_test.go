@@ -60,7 +60,7 @@ func TestALockEntryComesFromWhoeverChangedItLast(t *testing.T) {
 		simtest.Run(t, s.Machine, sim.Second)
 		return m.partitions.Held
 	}
-	if extra := held() - held(settings.LockEntryLines); extra != entryTransfers*100*sim.Nanosecond {
+	if extra := held() - held(settings.LockEntryLines); extra != sim.Time(entryTransfers)*100*sim.Nanosecond {
 		t.Errorf("the other socket's turn is longer by %v", extra)
 	}
 }

@@ -1,6 +1,7 @@
 package lockmgr
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/dynahash"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -34,11 +35,10 @@ const (
 	leaving  direction = -1
 )
 
-// tableWork is searching both tables and counting a grant. It was measured, with the partition's lock, on PostgreSQL 8.3.
-const tableWork = 110 * sim.Nanosecond
-
-// entryTransfers is an estimate of the lines of a LOCK and of the neighbouring holders that a change must fetch in turn.
-const entryTransfers = 3
+var (
+	tableWork      = basis.Sourced(110*sim.Nanosecond, "searching both lock tables and counting a grant", "measured, with the partition's lock, on PostgreSQL 8.3")
+	entryTransfers = basis.Estimated(3, "the lines of a LOCK and of the neighbouring holders that a change must fetch in turn")
+)
 
 func (m *Manager) initTable(s *shmem.Shmem) {
 	m.entries, m.memory, m.stall = make([]entry, len(m.oids)), s.Memory, s.Machine.Activity("Stall:RelationLocks")
@@ -80,7 +80,7 @@ func (d direction) step(f *dynahash.Freelists) cpu.Action {
 func (m *Manager) countHolder(t *cpu.Task, relation, way int) {
 	e := &m.entries[relation]
 	if t.Machine.Spec.Has(settings.LockEntryLines) {
-		t.Stall(entryTransfers*m.memory.Transfer(e.writtenAt, t.Place), m.stall)
+		t.Stall(sim.Time(entryTransfers)*m.memory.Transfer(e.writtenAt, t.Place), m.stall)
 	}
 	before := e.holders
 	e.holders, e.writtenAt = before+way, t.Place

@@ -3,6 +3,7 @@
 package procarray
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
@@ -32,20 +33,25 @@ type ProcArray struct {
 	scan, search, complete cpu.Action
 }
 
-// layouts has the size of what a snapshot reads for each backend, and an estimate of the work on it.
+var (
+	pgprocWork = basis.Estimated(3*sim.Nanosecond, "a snapshot's work on each PGPROC")
+	pgxactWork = basis.Estimated(12*sim.Nanosecond/10, "a snapshot's work on each PGXACT")
+	denseWork  = basis.Estimated(7*sim.Nanosecond/10, "a snapshot's work on each entry of the dense arrays")
+)
+
+// layouts has the size of what a snapshot reads for each backend, and the work on it.
 var layouts = map[settings.Snapshots]struct {
 	size settings.Bytes
 	work sim.Time
 }{
-	settings.ScanPGPROC: {256, 3 * sim.Nanosecond},
-	settings.ScanPGXACT: {12, 12 * sim.Nanosecond / 10},
-	settings.ScanDense:  {4, 7 * sim.Nanosecond / 10},
+	settings.ScanPGPROC: {256, pgprocWork},
+	settings.ScanPGXACT: {12, pgxactWork},
+	settings.ScanDense:  {4, denseWork},
 }
 
 const procStateSize settings.Bytes = 16
 
-// shortWork is a few loads and stores under a lock.
-const shortWork = 10 * sim.Nanosecond
+var shortWork = basis.Estimated(10*sim.Nanosecond, "a few loads and stores under a lock")
 
 // New returns the process array of a server, which has some idle backends besides the clients'.
 func New(s *shmem.Shmem, idle int) *ProcArray {

@@ -1,6 +1,7 @@
 package procarray
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/group"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/postgres/slru"
@@ -60,8 +61,7 @@ func (p *ProcArray) StaleNextXid() Xid { return p.xids.stale.next }
 
 const xidsPerSubtransPage = 2048
 
-// extendSubtransWork is writing the oldest page of pg_subtrans and clearing a new one. It is an estimate.
-const extendSubtransWork = 9 * sim.Microsecond
+var extendSubtransWork = basis.Estimated(9*sim.Microsecond, "writing the oldest page of pg_subtrans and clearing a new one")
 
 // assign draws an xid, under XidGenLock.
 func (x *xids) assign(t *cpu.Task) Xid {

@@ -1,6 +1,7 @@
 package slru
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/group"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/postgres/wal"
@@ -19,12 +20,11 @@ const (
 	xactsPerByte  = 4
 	xactsPerPage  = 32768
 	xactsPerGroup = xactsPerPage / groupsPerPage
-	// zeroPageRecord is about the size of the WAL record for a new page.
-	zeroPageRecord = 30
 )
 
-// statusWork is finding an xid's two bits, and reading or setting them. It is an estimate.
-const statusWork = 10 * sim.Nanosecond
+var zeroPageRecord = basis.Estimated(30, "the bytes of the WAL record for a new page")
+
+var statusWork = basis.Estimated(10*sim.Nanosecond, "finding an xid's two bits, and reading or setting them")
 
 func (x Xid) page() int64 { return int64(x / xactsPerPage) }
 func (x Xid) group() int  { return int(x % xactsPerPage / xactsPerGroup) }

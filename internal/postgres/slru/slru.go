@@ -3,6 +3,7 @@
 package slru
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/postgres/wal"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -13,12 +14,11 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// The work of an SLRU. All are estimates.
-const (
-	searchWork   = 1 * sim.Nanosecond // for each slot: two loads, two tests and a branch
-	victimWork   = 2 * sim.Nanosecond // for each slot
-	zeroingWork  = 300 * sim.Nanosecond
-	openFileWork = 3 * sim.Microsecond // each read or write opens and closes its file
+var (
+	searchWork   = basis.Estimated(1*sim.Nanosecond, "a search, for each slot: two loads, two tests and a branch")
+	victimWork   = basis.Estimated(2*sim.Nanosecond, "choosing a victim, for each slot")
+	zeroingWork  = basis.Estimated(300*sim.Nanosecond, "clearing a page")
+	openFileWork = basis.Estimated(3*sim.Microsecond, "opening and closing the file, which each read or write does")
 )
 
 type status uint8

@@ -3,6 +3,7 @@ package wal
 import (
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
@@ -11,15 +12,15 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// The work of an insertion. All are estimates.
-const (
-	assembleWork     = 80 * sim.Nanosecond
-	copyWork         = 40 * sim.Nanosecond // the header's checksum, and finding the buffer
-	copyPerKB        = 100 * sim.Nanosecond
-	checksumPerKB    = 2000 * sim.Nanosecond // a table look-up of 6 cycles for each byte
-	slicedCheckPerKB = 450 * sim.Nanosecond  // eight table look-ups for 8 bytes
-	fastCheckPerKB   = 130 * sim.Nanosecond  // 3 cycles for 8 bytes
-	clearingPageWork = 300 * sim.Nanosecond
+// The work of an insertion.
+var (
+	assembleWork     = basis.Estimated(80*sim.Nanosecond, "assembling a record")
+	copyWork         = basis.Estimated(40*sim.Nanosecond, "the header's checksum, and finding the buffer")
+	copyPerKB        = basis.Estimated(100*sim.Nanosecond, "copying 1 kB of a record")
+	checksumPerKB    = basis.Estimated(2000*sim.Nanosecond, "the checksum of 1 kB, with a table look-up of 6 cycles for each byte")
+	slicedCheckPerKB = basis.Estimated(450*sim.Nanosecond, "the checksum of 1 kB, with eight table look-ups for 8 bytes")
+	fastCheckPerKB   = basis.Estimated(130*sim.Nanosecond, "the checksum of 1 kB, at 3 cycles for 8 bytes")
+	clearingPageWork = basis.Estimated(300*sim.Nanosecond, "clearing a page of WAL")
 )
 
 const (

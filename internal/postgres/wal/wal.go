@@ -2,6 +2,7 @@
 package wal
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/cache"
@@ -19,8 +20,7 @@ const (
 	segmentSize = LSN(settings.WALSegmentSize)
 )
 
-// spinlockWork is the few loads and stores under a spinlock. It is an estimate.
-const spinlockWork = 5 * sim.Nanosecond
+var spinlockWork = basis.Estimated(5*sim.Nanosecond, "the few loads and stores under a spinlock")
 
 // Log is one server's WAL.
 type Log struct {
@@ -118,8 +118,7 @@ func (l *Log) BeginCheckpoint(t *cpu.Task) (redo LSN) {
 	return redo
 }
 
-// checkpointRecord is about the size of a checkpoint's record.
-const checkpointRecord = 114
+var checkpointRecord = basis.Estimated(114, "the bytes of a checkpoint's record")
 
 // EndCheckpoint logs and flushes the checkpoint's record.
 func (l *Log) EndCheckpoint(t *cpu.Task) {
