@@ -168,6 +168,7 @@ type Transactions struct {
 	CommandEndInvalidates   bool         `key:"command_end_checks_invalidation" help:"CommandCounterIncrement checks for invalidation messages, so each statement does so once more, unless it is a lone simple query."`
 	MetapageCache           bool         `key:"btree_metapage_cache" help:"Backends remember an index's root instead of reading its metapage each time."`
 	LeafStaysPinned         bool         `key:"btree_leaf_stays_pinned" help:"An index scan keeps its leaf pinned during the heap fetch."`
+	RootStaysPinned         bool         `key:"btree_root_stays_pinned" default:"false" help:"A backend keeps each B-tree root that it has used pinned across transactions."`
 }
 
 // Snapshots says what a snapshot scans.

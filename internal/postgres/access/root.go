@@ -8,6 +8,8 @@ import (
 // getRoot is _bt_getroot. It chooses among the ways to reach an index's root, each of which returns it pinned but not locked.
 func (a *Methods) getRoot(b *Backend, index *Index) buffer.ID {
 	switch {
+	case a.Config.RootStaysPinned:
+		return a.pinnedRoot(b, index)
 	case a.Config.MetapageCache:
 		return a.cachedRoot(b, index)
 	default:
