@@ -29,7 +29,8 @@ type Point struct {
 	// Change is against the first variant. It is nil if either has no figure.
 	Change *Change `json:"change,omitempty"`
 
-	LatencyMS Latency `json:"latency_ms"`
+	LatencyMS     Latency                `json:"latency_ms"`
+	ByTransaction map[string]Transaction `json:"by_transaction,omitempty"`
 	// Time has shares of the clients' time, which sum to 1, by wait event. LimitedBy is one of its keys.
 	Time      map[string]float64  `json:"time"`
 	LimitedBy string              `json:"limited_by"`
@@ -45,6 +46,12 @@ type Change struct {
 	Range90 [2]float64 `json:"range90"`
 	// Unseen says that a real server may show a change where the simulation finds none, because of what the model lacks.
 	Unseen bool `json:"unseen,omitempty"`
+}
+
+// Transaction describes the transactions of one name.
+type Transaction struct {
+	Throughput float64 `json:"throughput"` // in a second, whatever the run's unit
+	LatencyMS  Latency `json:"latency_ms"`
 }
 
 // Latency describes the response times of transactions.

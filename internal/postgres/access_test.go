@@ -40,7 +40,7 @@ func TestScansLeaveWhatRealPostgreSQLDoes(t *testing.T) {
 		resident := 0
 		for scan := 1; scan <= 3; scan++ {
 			clear(s.Buffers.Traffic)
-			s.Methods.SeqScan(session.Backend, table, access.Key{}, 0, access.NoChange)
+			s.Methods.SeqScan(session.Backend, table, 0, access.ToTheEnd)
 			hits, want := resident, [6]int{1: scan * real.left}
 			if real.left == real.pages {
 				want = [6]int{}
@@ -80,7 +80,7 @@ func TestEachRowCostsOneCLOGLookUpUntilItIsHinted(t *testing.T) {
 		}
 		readAll := func() (lookUps, reads float64) {
 			for _, row := range order {
-				s.Methods.Find(session.Backend, table, access.Key{Ordinal: row}, 1, access.NoChange)
+				s.Methods.Find(session.Backend, access.Lookup{Index: table.Indexes[0], First: access.Key{Ordinal: row}, Rows: 1, Change: access.NoChange})
 			}
 			counts := s.TakeCounts()
 			return float64(counts["clog_accesses"]), float64(counts["clog_reads"])
@@ -102,7 +102,7 @@ func TestAHintWaitsForAnAsynchronousCommitsFlush(t *testing.T) {
 		if change != access.NoChange {
 			session.PrepareToWrite()
 		}
-		s.Methods.Find(session.Backend, table, access.Key{Ordinal: row}, 1, change)
+		s.Methods.Find(session.Backend, access.Lookup{Index: table.Indexes[0], First: access.Key{Ordinal: row}, Rows: 1, Change: change})
 		session.EndTransaction()
 		return s.TakeCounts()["clog_accesses"]
 	}

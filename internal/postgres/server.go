@@ -35,25 +35,24 @@ type Server struct {
 }
 
 // NewServer returns a server that has just started, with a session for each
-// client. The machine must have no tasks yet.
+// client, the dedicated ones last. The machine must have no tasks yet.
 func NewServer(machine *cpu.Machine, point settings.Point) *Server {
-	s := &Server{Shmem: shmem.New(machine, &point.Postgres, point.Clients), Catalog: access.NewCatalog(point.Setup)}
+	s := &Server{Shmem: shmem.New(machine, &point.Postgres, point.Backends()), Catalog: access.NewCatalog(point.Setup)}
 	if point.UsesHugePages() {
 		s.Memory.PageSize = settings.HugePageSize
 	}
-	for range point.Clients {
+	for i := range point.Backends() {
 		s.Sessions = append(s.Sessions, s.newSession())
+		s.Sessions[i].Counted = i < point.Clients // the results' shares of time leave dedicated clients out
 	}
-	backends := point.Clients + point.Workload.IdleConnections
-	s.Storage = storage.New(machine, &s.State, settings.Point{Setup: point.Setup, Clients: backends})
+	s.Storage = storage.New(machine, &s.State, settings.Point{Setup: point.Setup, Clients: point.Connections()})
 	for _, r := range s.Catalog.Relations {
 		s.Storage.Create(r.Number, r.Pages)
 	}
-	oids := s.Catalog.OIDs()
-	s.Buffers = bufmgr.New(s.Shmem, s.Storage, oids)
+	s.Buffers = bufmgr.New(s.Shmem, s.Storage, s.Catalog.OIDs())
 	s.placeOnNodes(point.Run.Start)
 	s.procs = procarray.New(s.Shmem, point.Workload.IdleConnections)
-	s.locks = lockmgr.New(s.Shmem, oids)
+	s.locks = lockmgr.New(s.Shmem, s.Catalog.LockableOIDs())
 	s.Methods = &access.Methods{
 		Catalog: s.Catalog, Buffers: s.Buffers, Config: s.Config, Procs: s.procs, Locks: s.locks, Files: s.Storage,
 		MaxConnections: point.ConnectionSlots(),

@@ -22,7 +22,6 @@ type Session struct {
 
 func (s *Server) newSession() *Session {
 	t := s.Machine.NewTask("backend " + strconv.Itoa(len(s.Sessions)+1))
-	t.Counted = true
 	session := &Session{Backend: &access.Backend{Backend: bufmgr.NewBackend(t)}, server: s}
 	session.Writes = s.Counter("backend_writes")
 	return session
@@ -121,14 +120,14 @@ func (s *Session) CommandCounterIncrement() {
 // LookUpName is the parser's search for a table, which first catches up with changes to the catalog.
 func (s *Session) LookUpName() { s.procs().AcceptInvalidationMessages(s.Task) }
 
-// Open locks a relation until the transaction ends.
-func (s *Session) Open(r *access.Relation, mode lockmgr.Mode) {
-	if s.locks().LockRelation(s.Task, r.Number, mode) {
+// Open locks a relation or a partition, which Lockable has numbered, until the transaction ends.
+func (s *Session) Open(relation int, mode lockmgr.Mode) {
+	if s.locks().LockRelation(s.Task, relation, mode) {
 		s.procs().AcceptInvalidationMessages(s.Task)
 	}
 }
 
 // Close gives up a relation's lock before the transaction ends.
-func (s *Session) Close(r *access.Relation, mode lockmgr.Mode) {
-	s.locks().UnlockRelation(s.Task, r.Number, mode)
+func (s *Session) Close(relation int, mode lockmgr.Mode) {
+	s.locks().UnlockRelation(s.Task, relation, mode)
 }

@@ -14,6 +14,8 @@ type Figures struct {
 	States []State `json:"states,omitempty"`
 
 	LatencyMS Latency `json:"latency_ms"`
+	// ByTransaction has each kind of transaction that ended, by its name.
+	ByTransaction map[string]Transaction `json:"by_transaction,omitempty"`
 	// Time has shares of the clients' time, which sum to 1, by wait event.
 	Time map[string]float64 `json:"time"`
 	// LimitedBy is the key of Time that holds throughput back.
@@ -35,6 +37,14 @@ type Figures struct {
 type State struct {
 	Throughput float64 `json:"throughput"`
 	Repeats    int     `json:"repeats"`
+}
+
+// Transaction describes one kind of transaction.
+type Transaction struct {
+	Throughput float64 `json:"throughput"` // in a second, whatever the run's unit
+	LatencyMS  Latency `json:"latency_ms"`
+	// Clients is how many connections ran only this one. They are left out of the point's own figures.
+	Clients int `json:"clients,omitempty"`
 }
 
 // Latency describes the response times of transactions.

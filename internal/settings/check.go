@@ -61,11 +61,12 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.length(p)
 	c.idle(!p.Machine.Virtual, "unless machine.virtual is true", "machine.guest_wake")
 	c.connections(p)
+	c.idle(p.Workload.Protocol == Simple, "with the simple protocol", "postgres.plan_cache_mode")
 	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
 	c.idle(p.Run.Duration > 0, "while run.duration is set", "run.precision")
 	c.idle(p.Run.Duration > 0 && (p.Run.Start != Steady || !p.Workload.DirtiesPages()), "while run.duration is set", "run.min_transactions")
 	// The default pool has a buffer for each of the most clients, and they seldom all hold pins at once.
-	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
+	if need := Pages(p.Workload.pinsPerBackend() * p.Backends()); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
 		c.fail(fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
 	}
@@ -79,12 +80,18 @@ func (w *Workload) pinsPerBackend() int {
 	if w.DirtiesPages() {
 		return 4
 	}
+	if w.anyStatement(func(s *Statement) bool { return s.IndexOnly }) {
+		return 3 // with the visibility map
+	}
 	return 2
 }
 
 func (c *checker) connections(p Point) {
-	switch slots, backends := p.Postgres.MaxConnections, p.Clients+p.Workload.IdleConnections; {
+	switch slots, backends := p.Postgres.MaxConnections, p.Connections(); {
 	case slots == 0 || slots >= backends:
+	case p.Backends() > p.Clients:
+		c.fail(fmt.Sprintf("with the dedicated clients, postgres.max_connections must be at least %d", backends),
+			"postgres.max_connections", "workload.transaction")
 	case p.Workload.IdleConnections > 0:
 		c.fail(fmt.Sprintf("with the idle connections, postgres.max_connections must be at least %d", backends),
 			"postgres.max_connections", "workload.idle_connections")
@@ -146,7 +153,7 @@ func (c *checker) writes(p Point) {
 	c.idle(pg.RelationLists, "with relation_lists", "postgres.drop_buffers")
 	c.idle(pg.DropBuffers != DropByProbes, `unless postgres.drop_buffers is "probe"`, "postgres.drop_probe_limit")
 	c.refuse(w.TerminalsPerScale*w.Scale > maxTerminals, "there may be at most 10,000,000 terminals", "workload.terminals_per_scale", "workload.scale")
-	c.refuse(w.Unit == NOTPM && len(w.Transactions) > 0 && w.Transactions[0].Weight == 0,
+	c.refuse(w.Unit == NOTPM && len(w.Transactions) > 0 && w.Transactions[0].mixWeight() == 0,
 		"NOTPM counts the first transaction, so that needs a weight above 0", "workload.unit", "workload.transaction")
 	if p.Run.Start == Steady && slices.ContainsFunc(w.Tables, func(t Table) bool { return t.XidsPerRow > 0 }) {
 		c.problems = append(c.problems, Problem{

@@ -5,7 +5,7 @@ import "fmt"
 const minPageCache = 8 * MB
 
 func (c *checker) storage(p Point) {
-	if backends := p.Clients + p.Workload.IdleConnections; p.PageCache(backends) < minPageCache {
+	if backends := p.Connections(); p.PageCache(backends) < minPageCache {
 		c.fail(p.tooLittleRAM(backends),
 			"postgres.shared_buffers", "machine.ram", "machine.reserved_ram", "postgres.backend_memory", "postgres.huge_pages", "workload.idle_connections")
 	}

@@ -15,22 +15,31 @@ type Distribution struct {
 // Shape is the family of a Distribution.
 type Shape string
 
-// The shapes that pgbench offers, and TPC-C's.
+// The shapes that pgbench and sysbench offer, and TPC-C's.
 const (
 	Uniform     Shape = "uniform"
 	Zipfian     Shape = "zipfian"
 	Gaussian    Shape = "gaussian"
 	Exponential Shape = "exponential"
 	NURand      Shape = "nurand"
+	Special     Shape = "special"
+	Pareto      Shape = "pareto"
 )
 
-// parameterRanges has pgbench's own lower limits.
+// parameterRanges has pgbench's own lower limits, but sysbench's for zipfian.
 var parameterRanges = map[Shape][2]float64{
-	Zipfian:     {1.001, 1000},
+	Zipfian:     {0.001, 1000},
+	Pareto:      {0.001, 0.999},
 	Gaussian:    {2, 1000},
 	Exponential: {0.001, 1000},
 	NURand:      {1, 1 << 40},
 }
+
+// defaultParameters has the shapes that need no parameter. Pareto's is sysbench's default.
+var defaultParameters = map[Shape]float64{Uniform: 0, Special: 0, Pareto: 0.2}
+
+// Skewed reports whether d is given, and is not uniform.
+func (d Distribution) Skewed() bool { return d.Shape != "" && d.Shape != Uniform }
 
 // MarshalText writes d as a scenario spells it.
 func (d Distribution) MarshalText() ([]byte, error) {
@@ -45,15 +54,15 @@ func (d *Distribution) UnmarshalText(text []byte) error {
 	spelling := strings.ToLower(strings.Join(strings.Fields(string(text)), ""))
 	name, rest, _ := strings.Cut(strings.TrimPrefix(spelling, "random_"), "(")
 	shape := Shape(name)
-	if shape == Uniform && (rest == "" || rest == ")") {
-		*d = Distribution{Shape: Uniform}
+	if parameter, optional := defaultParameters[shape]; optional && (rest == "" || rest == ")") {
+		*d = Distribution{shape, parameter}
 		return nil
 	}
 	limits, known := parameterRanges[shape]
 	number, closed := strings.CutSuffix(rest, ")")
 	parameter, err := strconv.ParseFloat(number, 64)
 	if !known || !closed || err != nil {
-		return fmt.Errorf("%q is not a key distribution; write uniform, zipfian(1.1), gaussian(5) or exponential(5)", text)
+		return fmt.Errorf("%q is not a key distribution; write uniform, zipfian(1.1), gaussian(5), exponential(5), special or pareto(0.2)", text)
 	}
 	if inRange := parameter >= limits[0] && parameter <= limits[1]; !inRange {
 		return fmt.Errorf("the parameter of %s must be between %v and %v", shape, limits[0], limits[1])

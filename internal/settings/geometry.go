@@ -1,21 +1,23 @@
 package settings
 
 import (
+	"cmp"
 	"iter"
-	"slices"
+	"strconv"
 	"strings"
 )
 
-// DownlinksPerPage is how many children an inner B-tree page has after CREATE INDEX.
-const DownlinksPerPage = 284
+// usualChildren is how many children an inner B-tree page has after CREATE INDEX on a 4- or 8-byte key.
+const usualChildren = 284
 
-func divideUp(n, by int64) int64 { return (n + by - 1) / by }
+// DivideUp divides, and rounds up.
+func DivideUp(n, by int64) int64 { return (n + by - 1) / by }
 
 // RowCount returns the table's rows at a scale.
 func (t *Table) RowCount(scale int) int64 { return t.Rows + t.RowsPerScale*int64(scale) }
 
 // HeapPages returns the size of the table after loading.
-func (t *Table) HeapPages(scale int) int64 { return divideUp(t.RowCount(scale), int64(t.RowsPerPage)) }
+func (t *Table) HeapPages(scale int) int64 { return DivideUp(t.RowCount(scale), int64(t.RowsPerPage)) }
 
 // GroupSize returns the loaded rows in each of the table's groups.
 func (t *Table) GroupSize(scale int) int64 {
@@ -25,15 +27,44 @@ func (t *Table) GroupSize(scale int) int64 {
 	return min(t.GroupRows, t.RowCount(scale))
 }
 
-// IndexLevels returns the pages on each level of one of its indexes, from the
-// leaves up. The rightmost page of a level has room for one entry more.
-func (t *Table) IndexLevels(scale int) []int64 { return slices.Collect(t.indexLevels(scale)) }
+// Parts returns the table's partitions, or 1 if it has none.
+func (t *Table) Parts() int { return max(t.Partitions, 1) }
 
-func (t *Table) indexLevels(scale int) iter.Seq[int64] {
+// PartitionRows returns the loaded rows in each partition. The last ones may have fewer.
+func (t *Table) PartitionRows(scale int) int64 { return DivideUp(t.RowCount(scale), int64(t.Parts())) }
+
+// IndexAt returns the table's nth index, from 0, with all but its name and OID worked out.
+func (t *Table) IndexAt(n int) (x Index) {
+	if n < len(t.Index) {
+		x = t.Index[n]
+	}
+	x.KeysPerLeaf, x.ChildrenPerPage = cmp.Or(x.KeysPerLeaf, t.KeysPerLeaf), cmp.Or(x.ChildrenPerPage, usualChildren)
+	if x.Order != TableOrder && x.Order != RandomOrder {
+		if x.Order = TableOrder; n > 0 {
+			x.Order = RandomOrder
+		}
+	}
+	return x
+}
+
+// IndexName returns the name of the table's nth index, from 0.
+func (t *Table) IndexName(n int) string {
+	switch {
+	case n < len(t.Index) && t.Index[n].Name != "":
+		return t.Index[n].Name
+	case n == 0:
+		return t.Name + "_pkey"
+	}
+	return t.Name + "_idx" + strconv.Itoa(n)
+}
+
+// Levels yields the pages on each level of an index from IndexAt over so many rows, from the
+// leaves up. The rightmost page of a level has room for one entry more.
+func (x Index) Levels(rows int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		pages := max(divideUp(t.RowCount(scale)-1, int64(t.KeysPerLeaf)), 1)
+		pages := max(DivideUp(rows-1, int64(x.KeysPerLeaf)), 1)
 		for yield(pages) && pages > 1 {
-			pages = divideUp(pages-1, DownlinksPerPage)
+			pages = DivideUp(pages-1, int64(x.ChildrenPerPage))
 		}
 	}
 }
@@ -43,11 +74,18 @@ func (w *Workload) DataPages() Pages {
 	var pages int64
 	for i := range w.Tables {
 		t := &w.Tables[i]
-		index := int64(1) // the metapage
-		for level := range t.indexLevels(w.Scale) {
-			index += level
+		all := t.HeapPages(w.Scale)
+		for n := range min(t.Indexes, len(t.Index)+1) {
+			index, alike := int64(1), 1 // the metapage
+			for level := range t.IndexAt(n).Levels(t.PartitionRows(w.Scale)) {
+				index += level
+			}
+			if n == len(t.Index) {
+				alike = t.Indexes - n
+			}
+			all += min(index*int64(t.Parts()), maxDataPages) * int64(alike)
 		}
-		pages += min(t.HeapPages(w.Scale)+int64(t.Indexes)*index, maxDataPages+1)
+		pages += min(all, maxDataPages+1)
 	}
 	return Pages(pages)
 }

@@ -7,13 +7,33 @@ import (
 )
 
 // Share returns how often a transaction is chosen.
-func (w *Workload) Share(t *Transaction) float64 { return t.Weight / w.totalWeight() }
+func (w *Workload) Share(t *Transaction) float64 { return t.mixWeight() / w.totalWeight() }
+
+func (t *Transaction) mixWeight() float64 {
+	if t.Clients > 0 {
+		return 0
+	}
+	return t.Weight
+}
 
 func (w *Workload) totalWeight() (total float64) {
 	for i := range w.Transactions {
-		total += w.Transactions[i].Weight
+		total += w.Transactions[i].mixWeight()
 	}
 	return total
+}
+
+// DedicatedClients returns the connections that run one transaction each, beside a point's clients.
+func (w *Workload) DedicatedClients() (clients int) {
+	for i := 0; w.Dedicated && i < len(w.Transactions); i++ {
+		clients += w.Transactions[i].Clients
+	}
+	return clients
+}
+
+// HasOwnGroups reports whether what a client asks for depends on its number.
+func (w *Workload) HasOwnGroups() bool {
+	return slices.ContainsFunc(w.Transactions, func(t Transaction) bool { return t.OwnGroup != "" })
 }
 
 // Throughput converts transactions a second to the workload's unit.
@@ -50,10 +70,12 @@ func (w *Workload) Length(t *Transaction) (visits float64) {
 		s := &t.Statements[i]
 		for verb, name := range s.Actions() {
 			each := max(s.Range, 1)
-			if verb.Does.Has(Scan, DDL) {
-				if table := w.Table(name); table != nil {
-					each = table.HeapPages(w.Scale)
-				}
+			switch table := w.Table(name); {
+			case table == nil:
+			case verb.Does.Has(Scan, DDL):
+				each = table.HeapPages(w.Scale)
+			case !s.Prunes:
+				each += int64(table.Parts()) - 1
 			}
 			visits += float64(float64(each) * float64(s.Loops*s.Groups))
 		}
@@ -75,6 +97,7 @@ func (w *Workload) Has(some ...Effect) bool {
 // Use is what the statements do to one table.
 type Use struct {
 	Effect
+	IndexOnly bool
 	// In a mean transaction: the heap pages that are reached by a drawn key or
 	// by a scan, those of them that are changed, the changes that need index
 	// entries even if HOT, and the inserted rows.
@@ -90,7 +113,7 @@ func (w *Workload) UseOf(table *Table) (use Use) {
 			s := &transaction.Statements[j]
 			for verb, name := range s.Actions() {
 				if strings.EqualFold(name, table.Name) {
-					use.add(s, verb.Does, transaction.Weight/weights, table, w.Scale)
+					use.add(s, verb.Does, transaction.mixWeight()/weights, table, w.Scale)
 				}
 			}
 		}
@@ -99,9 +122,13 @@ func (w *Workload) UseOf(table *Table) (use Use) {
 }
 
 func (u *Use) add(s *Statement, does Effect, share float64, table *Table, scale int) {
-	u.Effect |= does
+	u.Effect, u.IndexOnly = u.Effect|does, u.IndexOnly || s.IndexOnly
 	times := float64(share * float64(s.Loops*s.Groups))
-	pages := float64(times * float64(divideUp(max(s.Range, 1), int64(table.RowsPerPage))))
+	perPage := int64(table.RowsPerPage)
+	if table.IndexAt(s.Index-1).Order == RandomOrder {
+		perPage = 1
+	}
+	pages := float64(float64(times*s.Finds) * float64(DivideUp(max(s.Range, 1), perPage)))
 	switch {
 	case does.Has(Scan):
 		u.Visits += float64(times * float64(table.HeapPages(scale)))
@@ -128,11 +155,11 @@ func (w *Workload) UpdatesOfHottestRow() (most float64) {
 			s := &w.Transactions[i].Statements[j]
 			for verb, name := range s.Actions() {
 				if table := w.Table(name); verb.Does.Has(Update) && table != nil {
-					rows := max(cmp.Or(s.Newest, table.RowCount(w.Scale)), 1)
-					if cmp.Or(s.Keys.Shape, w.Keys.Shape) == Zipfian {
+					rows := max(cmp.Or(s.Newest, s.Among, table.RowCount(w.Scale)), 1)
+					if keys := cmp.Or(s.Keys, w.Keys); keys.Shape == Zipfian && keys.Parameter > 1 {
 						rows = min(rows, 20) // the first key gets a twentieth of the draws or more
 					}
-					updates[table] += w.Transactions[i].Weight / weights * float64(max(s.Range, 1)) * float64(s.Loops*s.Groups) / float64(rows)
+					updates[table] += w.Transactions[i].mixWeight() / weights * float64(max(s.Range, 1)) * float64(s.Loops*s.Groups) / float64(rows)
 					most = max(most, updates[table])
 				}
 			}

@@ -40,8 +40,14 @@ type Point struct {
 // ConnectionSlots returns max_connections, with auto worked out.
 func (p Point) ConnectionSlots() int {
 	const usual = 100
-	return cmp.Or(p.Postgres.MaxConnections, max(usual, p.Clients+p.Workload.IdleConnections))
+	return cmp.Or(p.Postgres.MaxConnections, max(usual, p.Connections()))
 }
+
+// Backends returns the backends that work: those of the clients, and then the dedicated ones.
+func (p Point) Backends() int { return p.Clients + p.Workload.DedicatedClients() }
+
+// Connections is Backends with the idle ones.
+func (p Point) Connections() int { return p.Backends() + p.Workload.IdleConnections }
 
 // Run says how long and how often a point is measured.
 type Run struct {

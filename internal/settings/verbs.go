@@ -35,9 +35,9 @@ var (
 )
 
 var verbs = []*Verb{
-	{"select", func(s *Statement) []string { return s.Select }, Select, keyOptions | rangeOption, FirstIndex, 1, 0, Executor.SelectRows},
+	{"select", func(s *Statement) []string { return s.Select }, Select, keyOptions | rangeOption | indexOnlyOption, ItsIndex, 1, 0, Executor.SelectRows},
 	{"update", func(s *Statement) []string { return s.Update }, Update, keyOptions | rangeOption | changesIndexOption, AllIndexes, updateWeight, 0, Executor.UpdateRows},
-	{"insert", func(s *Statement) []string { return s.Insert }, Insert, rangeOption, AllIndexes, insertWeight, 0, Executor.InsertRows},
+	{"insert", func(s *Statement) []string { return s.Insert }, Insert, rangeOption | sameRowOption, AllIndexes, insertWeight, 0, Executor.InsertRows},
 	{"delete", func(s *Statement) []string { return s.Delete }, Delete, keyOptions | rangeOption, AllIndexes, deleteWeight, 0, Executor.DeleteRows},
 	{"scan", func(s *Statement) []string { return s.Scan }, Scan, 0, NoIndex, 1, 0, Executor.ScanTable},
 	{"create", func(s *Statement) []string { return s.Create }, Create, 0, AllIndexes, 0, ddlWork, Executor.CreateTable},
@@ -84,9 +84,13 @@ func (e Effect) Has(some ...Effect) bool {
 type options int
 
 const (
-	keyOptions options = 1 << iota // keys, same_row and newest
+	lookUpOptions options = 1 << iota // how keys are drawn, and how their rows are found
+	sameRowOption
+	indexOnlyOption
 	rangeOption
 	changesIndexOption
+
+	keyOptions = lookUpOptions | sameRowOption
 )
 
 // Indexes is some of a table's indexes.
@@ -95,7 +99,7 @@ type Indexes int
 // The choices.
 const (
 	NoIndex Indexes = iota
-	FirstIndex
+	ItsIndex
 	AllIndexes
 )
 

@@ -57,6 +57,9 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 	transient := w.Point.Run.Duration > 0
 	var rate float64
 	steady := w.Point.Run.Start == settings.Steady
+	if steady && w.hasDedicated() {
+		w.settleBesideDedicated()
+	}
 	if transient && steady && w.Server.Checkpointer != nil {
 		w.settle(repeat)
 	} else if !transient && steady {
@@ -76,15 +79,21 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 	}
 
 	newTally().add(w, nil) // drops what has been counted so far
+	clear(w.Driver.Dedicated)
 	call(o.Measuring)
 	var batches []batch
-	if transient {
+	switch {
+	case transient:
 		batches = w.runDuration()
-	} else {
-		batches = w.runUntilPrecise(rate)
+	case w.hasDedicated():
+		batches = w.runBesideDedicated(rate)
+	default:
+		batches = w.runUntilPrecise(rate, 0)
 	}
 	call(o.Done)
 	total.add(w, batches)
+	w.finishDedicated()
+	total.addDedicated(w.Driver)
 }
 
 const (
@@ -159,7 +168,7 @@ var precisionMargin = basis.Estimated(0.8, "the part of run.precision that one r
 // runUntilPrecise runs batches until their means have settled, or the steps
 // are used up. Batches double in length as the run goes on, so that they stay
 // longer than the system's memory. With a pacemaker they are whole rounds.
-func (w *World) runUntilPrecise(rate float64) (batches []batch) {
+func (w *World) runUntilPrecise(rate float64, leastLength sim.Time) (batches []batch) {
 	run := w.Point.Run
 	repeats := float64(run.Repeats)
 	wanted := w.affordable(float64(run.MinTransactions)/repeats, rate)
@@ -169,7 +178,7 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 		each = max(each, w.sweepLength(rate)/2) // so that the batches cover whole cycles
 	}
 	const shortestBatch = sim.Microsecond
-	length := max(sim.Second.Times(each/rate), shortestBatch)
+	length := max(sim.Second.Times(each/rate), shortestBatch, leastLength)
 	least, rounds := minBatches, 1
 	if w.Server.Pacemaker != nil {
 		least = (3 + run.Repeats - 1) / run.Repeats // three in all
@@ -203,42 +212,6 @@ func (w *World) runUntilPrecise(rate float64) (batches []batch) {
 			return batches
 		}
 	}
-}
-
-// runDuration measures exactly run.duration. If that would take more than the
-// allowed steps, it times a few windows and skips between them.
-func (w *World) runDuration() (batches []batch) {
-	const windows = 12
-	run, server := w.Point.Run, w.Server
-	budget := run.MaxSteps / int64(run.Repeats)
-	start, steps := server.Now(), budget/windows
-	for i := range sim.Time(windows) {
-		end := start + run.Duration*(i+1)/windows
-		if server.Checkpointer != nil && run.Start != settings.Steady {
-			// Freshly loaded pages change fastest at first, so the early windows are short.
-			end = start + (end-start)*(i+1)/windows*(i+1)/windows
-		}
-		window := func(steps int64) batch {
-			lastStep, completed := w.Machine.Steps()+steps, w.Driver.Completed
-			return w.during(func() {
-				w.runUntil(w.Machine.Now()+end-server.Now(), often, func() bool { return w.Machine.Steps() >= lastStep && w.Driver.Completed > completed })
-			})
-		}
-		// After a skip all clients start at once, so the rate is taken from the later part.
-		early := window(steps / 4)
-		w.weighed.take(w, 1)
-		late := window(steps - steps/4)
-		timed := early.plus(late)
-		if left := end - server.Now(); left > 0 && late.transactions > 0 && late.length > 0 {
-			w.weighed.take(w, float64(late.length+left)/float64(late.length))
-			w.skipWithin(&budget, left, late.rate())
-			timed = timed.plus(batch{float64(late.rate() * left.Seconds()), left})
-		}
-		if timed.length > 0 {
-			batches = append(batches, timed)
-		}
-	}
-	return batches
 }
 
 // affordable returns how many of the wanted transactions a repeat can measure, if they are very long or very rare.

@@ -10,7 +10,16 @@ import (
 // that warms up, a saved state for each phase of the clock, and what a repeat adds to its tables.
 func Memory(p settings.Point) settings.Bytes {
 	const base, perClient = 48 * settings.MB, 24 * settings.KB
-	return base + settings.Bytes(p.Clients)*perClient + settings.Bytes(3+phases(p))*stateSize(p) + growth(p)
+	return base + settings.Bytes(p.Backends())*(perClient+locksOf(&p.Workload)) + settings.Bytes(3+phases(p))*stateSize(p) + growth(p)
+}
+
+// locksOf bounds the bytes in which a backend notes its locks on partitions and indexes.
+func locksOf(w *settings.Workload) (size settings.Bytes) {
+	const perLock = 100
+	for i := range w.Tables {
+		size += settings.Bytes(w.Tables[i].Parts() * (1 + w.Tables[i].Indexes) * perLock)
+	}
+	return size
 }
 
 // stateSize estimates the bytes in one copy of a point's state.

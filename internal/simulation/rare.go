@@ -28,6 +28,9 @@ func rarestKind(p settings.Point, rate float64) (index int, part, needed float64
 	for i := range w.Transactions {
 		t := &w.Transactions[i]
 		share := w.Share(t)
+		if share == 0 {
+			continue
+		}
 		added := float64(share * w.Length(t) * visit)
 		if own := added / (usual + added); own > p.Run.Precision/2 && share < commonShare && enoughDraws/share > needed {
 			index, part, needed = i, own, enoughDraws/share

@@ -107,17 +107,3 @@ func (w *World) bgWriterMatters(rate float64) bool {
 	allocations := float64(float64(server.Buffers.Strategy.Allocations)/w.transactions()) * float64(rate*config.BgWriterDelay.Seconds())
 	return server.Checkpointer != nil && w.evicts() && float64(config.BgWriterMaxPages) > fairPart*allocations
 }
-
-// skipWithin is skip that runs only as much as a budget of buffer accesses
-// allows, and takes that from the budget. For the rest only the clock moves.
-func (w *World) skipWithin(budget *int64, length sim.Time, rate float64) {
-	followed, before := min(length, w.timeFor(*budget, rate)), w.accesses()
-	w.skip(followed, rate)
-	*budget -= w.accesses() - before
-	if followed < length {
-		*budget = 0
-		w.Server.Skipped += length - followed
-		w.warn("only the start of run.duration was followed in full: later growth of tables and changes in the caches " +
-			"are left out of the figure, per_txn and the hit ratios; raise run.max_steps to follow more")
-	}
-}

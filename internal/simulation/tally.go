@@ -20,12 +20,12 @@ type tally struct {
 	counts         map[string]int64
 	fromFreelist   int64
 	latencies      workload.Histogram
-	relations      []relationTally
+	kinds          []kindTally
+	relations      map[string]*relationTally
 	warnings       []string
 }
 
 type relationTally struct {
-	name        string
 	hits, reads int64
 	usage       []int64
 }
@@ -61,15 +61,21 @@ func (t *tally) add(w *World, batches []batch) {
 	t.counts["spin_sleeps"] += w.spinSleeps() - w.countedSleeps
 	w.countedSleeps = w.spinSleeps()
 	t.latencies.Merge(&w.weighed.latencies, 1)
+	t.addKinds(w)
 	w.weighed = weighed{}
 
+	if t.relations == nil {
+		t.relations = map[string]*relationTally{}
+	}
+	byNumber := make([]*relationTally, len(server.Buffers.Traffic))
 	for i, traffic := range server.Buffers.Traffic {
-		if i == len(t.relations) {
-			usage := make([]int64, max(server.Config.MaxUsageCount, 5)+1)
-			t.relations = append(t.relations, relationTally{name: server.Catalog.Relations[i].Name, usage: usage})
+		name := server.Catalog.Relations[i].Name // which a table shares with its visibility map
+		if t.relations[name] == nil {
+			t.relations[name] = &relationTally{usage: make([]int64, max(server.Config.MaxUsageCount, 5)+1)}
 		}
-		t.relations[i].hits += traffic.Hits
-		t.relations[i].reads += traffic.Reads
+		byNumber[i] = t.relations[name]
+		byNumber[i].hits += traffic.Hits
+		byNumber[i].reads += traffic.Reads
 	}
 	clear(server.Buffers.Traffic)
 	if batches == nil {
@@ -77,7 +83,7 @@ func (t *tally) add(w *World, batches []batch) {
 	}
 	for _, h := range server.Buffers.Pool.Headers() {
 		if h.Tag != buffer.NoTag {
-			t.relations[h.Tag.Relation()].usage[h.Usage]++
+			byNumber[h.Tag.Relation()].usage[h.Usage]++
 		}
 	}
 }
@@ -92,20 +98,18 @@ func (t *tally) figures(p settings.Point) results.Figures {
 		f.LimitedBy = "Client:ClientRead"
 	}
 
-	ms := func(time sim.Time) float64 { return float64(time) / float64(sim.Millisecond) }
-	l := &t.latencies
-	f.LatencyMS = results.Latency{Mean: ms(l.Mean()), P50: ms(l.Percentile(50)), P90: ms(l.Percentile(90)), P99: ms(l.Percentile(99))}
+	f.LatencyMS, f.ByTransaction = latencyOf(&t.latencies), t.byTransaction(f.Throughput)
 	transactions := t.timed + t.untimed
 	for name, count := range t.counts {
 		f.PerTxn[name] = ratio(count, transactions)
 	}
 	f.FreelistShare = ratio(t.fromFreelist, t.counts["buffer_allocs"])
-	for _, r := range t.relations {
+	for name, r := range t.relations {
 		relation := results.Relation{AccessesPerTxn: ratio(r.hits+r.reads, transactions), HitRatio: ratio(r.hits, r.hits+r.reads)}
 		for _, buffers := range r.usage {
 			relation.UsageCounts = append(relation.UsageCounts, ratio(buffers, int64(len(t.repeats))))
 		}
-		f.Relations[r.name] = relation
+		f.Relations[name] = relation
 	}
 	slices.Sort(t.warnings)
 	f.Warnings = append(append(f.Warnings, slices.Compact(t.warnings)...), slowWarnings(p, &f)...)
@@ -135,16 +139,21 @@ func (t *tally) shares() map[string]float64 {
 type weighed struct {
 	times     map[string]sim.Time
 	latencies workload.Histogram
+	byKind    []workload.Histogram
 }
 
 // take adds, so many times over, what a world has recorded since the last call.
 func (all *weighed) take(w *World, weight float64) {
 	if all.times == nil {
-		all.times = map[string]sim.Time{}
+		all.times, all.byKind = map[string]sim.Time{}, make([]workload.Histogram, len(w.Driver.ByKind))
 	}
 	for name, spent := range w.Machine.TakeTimes() {
 		all.times[name] += sim.Time(float64(spent) * weight)
 	}
 	all.latencies.Merge(&w.Driver.Latencies, weight)
 	w.Driver.Latencies = workload.Histogram{}
+	for kind := range all.byKind {
+		all.byKind[kind].Merge(&w.Driver.ByKind[kind], weight)
+	}
+	clear(w.Driver.ByKind)
 }

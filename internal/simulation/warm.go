@@ -52,14 +52,17 @@ func warmPoint(p settings.Point) settings.Point {
 		c.NUMA = p.Postgres.NUMA
 		return settings.Point{Setup: &setup, Clients: p.Clients}
 	}
+	if p.Workload.HasOwnGroups() { // the pool then holds the groups of all the clients, and no others
+		return settings.Point{Setup: &setup, Clients: p.Clients}
+	}
 	return settings.Point{Setup: &setup, Clients: 1}
 }
 
 // warmStateFor takes what warmPoint returned.
 func (s *Simulator) warmStateFor(ctx context.Context, p settings.Point) (*warmState, error) {
-	key := fmt.Sprintf("%v %v %v", p.Postgres, p.Workload, p.Run)
+	key := fmt.Sprintf("%v %v %v %v", p.Postgres, p.Workload, p.Run, p.Clients)
 	if m := &p.Machine; p.Postgres.SweepIsUneven(m.NUMANodes) {
-		key += fmt.Sprint(p.Clients, m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3)
+		key += fmt.Sprint(m.Sockets, m.NUMANodes, m.Cores, m.CoresPerL3)
 	}
 	if p.Workload.DirtiesPages() {
 		key += fmt.Sprint(p.Machine.RAM, p.Machine.Storage) // they decide where write-back has got to

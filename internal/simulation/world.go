@@ -105,6 +105,7 @@ func (w *World) skip(length sim.Time, rate float64) {
 		w.Driver.RunUntimed(due - ran)
 		ran = due
 		server.Skipped += step
+		w.Driver.SkipDedicated(step, true)
 		server.Storage.Elapse(step)
 		for _, p := range server.Processes {
 			if p.Resting() {

@@ -9,8 +9,9 @@ import (
 // connection is one client and its backend.
 type connection struct {
 	*postgres.Session
-	driver *Driver
-	thread *thread
+	driver      *Driver
+	thread      *thread
+	leadsThread bool // it is the thread's first, beside which that starts
 	// keys draws only transactions and keys, so that every design is asked the same things.
 	keys   sim.Random
 	jitter sim.Random
@@ -19,6 +20,7 @@ type connection struct {
 	// remembered has the keys of the statements whose rows a later one uses again.
 	remembered [][]access.Key
 	at         position
+	cycle      *cycle // nil unless it is dedicated
 
 	began  sim.Time // when the client sent the transaction's first statement
 	parked bool
@@ -28,9 +30,11 @@ type connection struct {
 
 // serve is the backend's main loop.
 func (c *connection) serve() {
-	c.began, c.serving = c.Machine.Now(), true
+	c.beginServing()
 	for {
-		if c.driver.terminals == nil {
+		if c.cycle != nil {
+			c.runDedicated()
+		} else if c.driver.terminals == nil {
 			c.runTransaction()
 		} else if c.driver.terminals.awaitRequest(c) {
 			c.runTransaction()
@@ -59,38 +63,41 @@ func (c *connection) attempt(script *script) {
 	for len(c.remembered) <= script.remembered {
 		c.remembered = append(c.remembered, nil)
 	}
-	if script.grouped {
-		c.home = c.keys.Float()
+	if script.grouped && (c.cycle == nil || c.cycle.done == 0) {
+		if c.home = c.keys.Float(); script.ownGroups > 0 {
+			c.home = (float64(int64(c.ID)%script.ownGroups) + c.home) / float64(script.ownGroups)
+		}
 	}
 	for i := range script.statements {
 		s, last := &script.statements[i], i == len(script.statements)-1
-		if i > 0 && !last && c.Deadlocked {
+		begins, ends := i == 0 || script.Autocommit, last || script.Autocommit
+		if i > 0 && c.Deadlocked && (!last || script.Autocommit) {
 			continue
 		}
 		c.work(s.protocol / 2)
-		if i == 0 {
+		if begins {
 			c.StartTransaction()
 		}
-		if i == 0 && s.inFunction { // the SELECT that calls it is bound, and keeps a snapshot while it runs
+		if begins && s.inFunction { // the SELECT that calls it is bound, and keeps a snapshot while it runs
 			c.PushSnapshot()
 			c.PopSnapshot()
 			c.PushSnapshot()
 		}
-		if len(s.targets) > 0 {
+		if (len(s.parts) > 0 || s.executor > 0) && c.isDue(s) {
 			c.execute(s)
-			if !s.planned || len(script.statements) > 1 {
+			if !s.parsed || !begins || !ends {
 				c.CommandCounterIncrement()
 			}
 		}
-		if last && script.statements[0].inFunction {
+		if ends && script.Function {
 			c.PopSnapshot()
 		}
-		if last {
+		if ends {
 			c.EndTransaction()
 		}
 		c.work(s.protocol / 2)
 		if !s.inFunction {
-			c.roundTrip(s.client, last && !c.Deadlocked)
+			c.roundTrip(s.client, script.kind, last && !c.Deadlocked && c.cycle == nil)
 		}
 	}
 	if c.Pins() != 0 {
@@ -99,6 +106,9 @@ func (c *connection) attempt(script *script) {
 }
 
 func (c *connection) choose() *script {
+	if c.cycle != nil {
+		return c.cycle.script
+	}
 	scripts := c.driver.scripts
 	if len(scripts) > 1 {
 		draw := c.keys.Float()
@@ -118,9 +128,17 @@ func (c *connection) park() {
 	if !c.driver.pausing {
 		return
 	}
-	c.parked, c.serving = true, false
+	if c.parked, c.serving = true, false; c.cycle != nil {
+		c.cycle.notePace(c.driver.server.Now())
+	}
 	c.driver.parked++
 	c.Await(c.driver.clientRead)
 	c.Sync()
-	c.began, c.serving = c.Machine.Now(), true
+	c.beginServing()
+}
+
+func (c *connection) beginServing() {
+	if c.began, c.serving = c.Machine.Now(), true; c.cycle != nil {
+		c.cycle.resume(c.driver.server.Now())
+	}
 }

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/bufsim/bufsim/internal/postgres"
@@ -12,18 +13,23 @@ import (
 
 // Driver is pgbench. Its threads share the server's CPUs, and each round trip is two wake-ups.
 type Driver struct {
-	// Completed counts the timed transactions.
+	// Completed counts the timed transactions, and Latencies has their response times. Both leave out dedicated clients.
 	Completed int64
 	Latencies Histogram
+	// Kinds has the names of the transactions. ByKind is Latencies for each, and Dedicated the same for dedicated clients.
+	Kinds             []string
+	ByKind, Dedicated []Histogram
 
-	scripts     []script
-	methods     *access.Methods
-	terminals   *terminals // nil if clients never pause
-	connections []*connection
-	threads     []*thread
-	turn        int
-	pausing     bool
-	parked      int
+	server    *postgres.Server
+	scripts   []script // of the mix
+	methods   *access.Methods
+	terminals *terminals // nil if clients never pause
+	// all is the clients' connections, and then the dedicated ones.
+	all, connections, dedicated []*connection
+	threads                     []*thread
+	turn                        int
+	pausing                     bool
+	parked                      int
 
 	clientRead, idle     cpu.Activity
 	send, answer, finish cpu.Action
@@ -37,16 +43,34 @@ type thread struct {
 
 // message is a backend's answer.
 type message struct {
-	connection      int
-	work            sim.Time
-	endsTransaction bool
+	connection int
+	answer
 }
+
+// answer packs into a step's argument the client's work on it and, if it ends a transaction, one more than that one's kind.
+type answer int
+
+const kindBits = 16
+
+func newAnswer(work sim.Time, kind int, endsTransaction bool) answer {
+	if !endsTransaction {
+		kind = -1
+	}
+	return answer(work)<<kindBits | answer(kind+1)
+}
+
+func (a answer) work() sim.Time { return sim.Time(a >> kindBits) }
+
+// endedKind is -1 if no transaction has ended.
+func (a answer) endedKind() int { return int(a&(1<<kindBits-1)) - 1 }
 
 // NewDriver returns a driver for every session of a server. Its keys depend on seed alone.
 func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Driver {
 	machine := server.Machine
+	scripts, kinds := compile(point, server.Catalog)
 	d := &Driver{
-		scripts:    compile(point, server.Catalog),
+		Kinds: kinds, ByKind: make([]Histogram, len(kinds)), Dedicated: make([]Histogram, len(kinds)),
+		server:     server,
 		methods:    server.Methods,
 		terminals:  newTerminals(machine, point, seed),
 		clientRead: machine.Activity("Client:ClientRead"),
@@ -57,15 +81,27 @@ func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Dr
 	if threads == 0 || threads > point.Clients {
 		threads = point.Clients
 	}
-	for i := range threads {
+	var own []*script // by dedicated connection
+	for i := range scripts {
+		if s := &scripts[i]; s.Clients == 0 {
+			d.scripts = append(d.scripts, *s)
+		} else if point.Workload.Dedicated {
+			own = append(own, slices.Repeat([]*script{s}, s.Clients)...)
+		}
+	}
+	for i := range threads + len(own) {
 		d.threads = append(d.threads, &thread{Task: machine.NewTask("pgbench " + strconv.Itoa(i+1))})
 	}
 	for i, session := range server.Sessions {
-		d.connections = append(d.connections, &connection{
-			Session: session, driver: d, thread: d.threads[i%threads],
-			keys: seed.Derive("keys", i).Stream(), jitter: seed.Derive("work", i).Stream(),
-		})
+		c := &connection{Session: session, driver: d, keys: seed.Derive("keys", i).Stream(), jitter: seed.Derive("work", i).Stream()}
+		if n := i - point.Clients; n < 0 {
+			c.thread, c.leadsThread = d.threads[i%threads], i < threads
+		} else {
+			c.thread, c.leadsThread, c.cycle = d.threads[threads+n], true, &cycle{script: own[n]}
+		}
+		d.all = append(d.all, c)
 	}
+	d.connections, d.dedicated = d.all[:point.Clients], d.all[point.Clients:]
 	return d
 }
 
@@ -73,10 +109,9 @@ func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Dr
 func (d *Driver) Start() {
 	d.terminals.setStopped(false)
 	size, pass := footprint(d.scripts)
-	for i, c := range d.connections {
+	for _, c := range d.all {
 		c.SetFootprint(size, pass)
-		if i < len(d.threads) {
-			t := c.thread
+		if t := c.thread; c.leadsThread {
 			t.SetFootprint(clientFootprint, clientWork)
 			t.PlaceNear(c.Task)
 			t.Rest()
@@ -86,9 +121,9 @@ func (d *Driver) Start() {
 	}
 }
 
-// deliver gives a connection's answer to its thread. The lowest bit of work says that it ends a transaction.
-func (d *Driver) deliver(_ *cpu.Task, connection, work int) {
-	t, m := d.connections[connection].thread, message{connection, sim.Time(work >> 1), work&1 == 1}
+// deliver gives a connection's answer to its thread.
+func (d *Driver) deliver(_ *cpu.Task, connection, packed int) {
+	t, m := d.all[connection].thread, message{connection, answer(packed)}
 	if t.Asleep() {
 		d.read(t, m)
 		t.Wake()
@@ -110,20 +145,21 @@ func (d *Driver) readInbox(t *thread) {
 
 // read queues reading an answer and sending the next statement.
 func (d *Driver) read(t *thread, m message) {
-	t.Compute(m.work + t.Machine.Spec.WakeCall)
-	if m.endsTransaction {
-		t.Do(d.finish, m.connection, 0)
+	t.Compute(m.work() + t.Machine.Spec.WakeCall)
+	if kind := m.endedKind(); kind >= 0 {
+		t.Do(d.finish, m.connection, kind)
 	} else {
 		t.Do(d.answer, m.connection, 0)
 	}
 }
 
-func (d *Driver) sendNext(_ *cpu.Task, connection, _ int) { d.connections[connection].Notify() }
+func (d *Driver) sendNext(_ *cpu.Task, connection, _ int) { d.all[connection].Notify() }
 
-func (d *Driver) countAndSendNext(t *cpu.Task, connection, _ int) {
+func (d *Driver) countAndSendNext(t *cpu.Task, connection, kind int) {
 	c, now := d.connections[connection], t.Machine.Now()
 	d.Completed++
 	d.Latencies.add(now - c.began)
+	d.ByKind[kind].add(now - c.began)
 	c.began = now
 	c.Notify()
 }
@@ -135,13 +171,13 @@ func (d *Driver) Pause() {
 }
 
 // Paused reports whether all have stopped.
-func (d *Driver) Paused() bool { return d.parked == len(d.connections) }
+func (d *Driver) Paused() bool { return d.parked == len(d.all) }
 
 // Resume undoes Pause.
 func (d *Driver) Resume() {
 	d.pausing, d.parked = false, 0
 	d.terminals.setStopped(false)
-	for _, c := range d.connections {
+	for _, c := range d.all {
 		if c.parked {
 			c.parked = false
 			c.Notify()

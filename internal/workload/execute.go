@@ -14,23 +14,18 @@ func (c *connection) execute(s *statement) {
 	c.work(s.executor / 8)
 	c.pushSnapshot(s)
 	c.work(s.executor / 4)
-	s.eachIndexUsed(c.Open)
-	c.work(s.executor / 4)
-	if s.does(settings.Writing) {
+	c.startExecutor(s, s.executor/4)
+	if s.does.Has(settings.Writing) {
 		c.PrepareToWrite()
 	}
-	for turn := range s.Loops * s.Groups {
-		if turn > 0 && s.inFunction { // there, each turn is a statement of its own
-			c.PopSnapshot()
-			c.pushSnapshot(s)
-		}
-		for i := range s.targets {
-			c.visit(s, &s.targets[i], turn)
-		}
+	for i := range s.parts {
+		c.runPart(s, &s.parts[i])
 	}
 	c.work(s.executor * 3 / 8)
-	if config.IndexLocksEndWithScan {
-		s.eachIndexUsed(c.Close)
+	for i := 0; config.IndexLocksEndWithScan && i < len(s.targets); i++ {
+		for _, index := range s.targets[i].indexesUsed() {
+			c.Close(index.Number, s.targets[i].lockMode())
+		}
 	}
 	c.PopSnapshot()
 }
@@ -53,60 +48,143 @@ func (c *connection) plan(s *statement) {
 	}
 	c.work(s.plan / 4)
 	for _, t := range s.targets {
-		if s.planned {
+		if s.parsed {
 			c.LookUpName()
 		}
-		c.Open(t.table.Relation, s.lockMode())
+		c.Open(t.table.Number, t.lockMode())
 	}
 	c.work(s.plan / 4)
 	for i, t := range s.targets {
-		if s.planned && methods.Config.PlannerLocksIndexes && !s.does(settings.Insert) {
-			for _, index := range t.table.Indexes {
-				c.Open(index.Relation, s.lockMode())
-			}
+		left := c.lockForPlan(s, t, s.plan/2/sim.Time(len(s.targets)))
+		if first := s.targets[0]; s.planned && methods.Config.PlannerProbesIndexes && i > 0 && t.verb.Does.Has(settings.Select) && first.index != nil {
+			methods.ProbeJoin(c.Backend, first.table, t.table)
 		}
-		if s.planned && methods.Config.PlannerProbesIndexes && s.does(settings.Select) && i > 0 { // a join with the first table
-			methods.ProbeJoin(c.Backend, s.targets[0].table, t.table)
-		}
-		c.work(s.plan / 2 / sim.Time(len(s.targets)))
+		c.work(left)
 	}
 	if takesSnapshot {
 		c.PopSnapshot()
 	}
 }
 
-func (s *statement) lockMode() lockmgr.Mode {
-	if s.does(settings.Writing) {
+// lockForPlan locks a table's partitions, and the indexes that the planner opens. It does a part of some work between the locks, and returns the rest.
+func (c *connection) lockForPlan(s *statement, t *target, work sim.Time) (left sim.Time) {
+	partitions := t.table.Partitions()
+	if t.locksAll {
+		each := min(partitionLockWork, work/sim.Time(partitions))
+		for p := range partitions {
+			c.Open(t.table.Lockable(p), t.lockMode())
+			c.work(each)
+		}
+		work -= each * sim.Time(partitions)
+	}
+	if !c.plannerOpensIndexes(s, t) || partitions > 0 && !t.plansAll {
+		return work
+	}
+	each := min(indexPlanWork, work/sim.Time(max(partitions, 1)*len(t.table.Indexes)+1))
+	for p := range max(partitions, 1) {
+		for n, index := range t.table.Indexes {
+			if c.Open(index.Lockable(p), t.lockMode()); p > 0 || n > 0 {
+				c.work(each)
+				work -= each
+			}
+		}
+	}
+	return work
+}
+
+func (c *connection) plannerOpensIndexes(s *statement, t *target) bool {
+	return s.planned && c.driver.methods.Config.PlannerLocksIndexes && !t.verb.Does.Has(settings.Insert)
+}
+
+// startExecutor opens the indexes of the scans that it starts, with some work between the partitions.
+func (c *connection) startExecutor(s *statement, work sim.Time) {
+	each := work / sim.Time(max(len(s.targets), 1))
+	for _, t := range s.targets {
+		if t.table.Partitions() > 0 && t.started == 1 {
+			continue // it opens the one partition once it has the key
+		}
+		for p := range t.started {
+			if c.openIndexes(t, p, t.indexesUsed()); p > 0 {
+				c.work(each / sim.Time(t.started))
+				work -= each / sim.Time(t.started)
+			}
+		}
+	}
+	c.work(work)
+}
+
+// openPartition locks the partition of a key, and its indexes, unless they are locked already.
+func (c *connection) openPartition(s *statement, t *target, key access.Key) {
+	if t.table.Partitions() == 0 || t.started > 1 {
+		return
+	}
+	partition := t.table.PartitionOf(key)
+	c.Open(t.table.Lockable(partition), t.lockMode())
+	if c.plannerOpensIndexes(s, t) {
+		c.openIndexes(t, partition, t.table.Indexes)
+	} else {
+		c.openIndexes(t, partition, t.indexesUsed())
+	}
+}
+
+func (c *connection) openIndexes(t *target, partition int, indexes []*access.Index) {
+	for _, index := range indexes {
+		c.Open(index.Lockable(partition), t.lockMode())
+	}
+}
+
+func (t *target) lockMode() lockmgr.Mode {
+	if t.verb.Does.Has(settings.Writing) {
 		return lockmgr.RowExclusive
 	}
 	return lockmgr.AccessShare
 }
 
-// eachIndexUsed visits the indexes that the executor opens.
-func (s *statement) eachIndexUsed(visit func(*access.Relation, lockmgr.Mode)) {
-	for _, t := range s.targets {
-		indexes := t.table.Indexes
-		switch s.verb.Opens {
-		case settings.FirstIndex:
-			indexes = indexes[:1]
-		case settings.NoIndex:
-			indexes = nil
-		}
-		for _, index := range indexes {
-			visit(index.Relation, s.lockMode())
+// indexesUsed returns those that the executor opens.
+func (t *target) indexesUsed() []*access.Index {
+	switch t.verb.Opens {
+	case settings.ItsIndex:
+		return t.table.Indexes[t.Index-1 : t.Index]
+	case settings.NoIndex:
+		return nil
+	}
+	return t.table.Indexes
+}
+
+// runPart does a part's verb to each of its tables, once for each turn.
+func (c *connection) runPart(s *statement, p *part) {
+	if c.cycle != nil {
+		c.runPieces(s, p)
+		return
+	}
+	for turn := range p.Loops * p.Groups {
+		c.startTurn(s, turn)
+		for _, t := range p.targets {
+			c.visit(s, p, t, turn, 0)
 		}
 	}
 }
 
-// visit does a statement's verb once, in the transaction's own group of a table or a neighbour of that.
-func (c *connection) visit(s *statement, t *target, turn int) {
+func (c *connection) startTurn(s *statement, turn int) {
+	if turn > 0 && s.inFunction && len(s.parts) == 1 { // there, each turn is a statement of its own
+		c.PopSnapshot()
+		c.pushSnapshot(s)
+	}
+}
+
+// visit does a piece of a verb's work, in the transaction's own group of a table or a neighbour of that.
+func (c *connection) visit(s *statement, p *part, t *target, turn int, piece int64) {
 	if c.Deadlocked {
 		return
 	}
-	groups := t.table.Groups
-	c.at = position{c, s, t, turn, access.Key{Group: (int64(c.home*float64(groups)) + int64(turn%s.Groups)) % groups}}
-	s.verb.Action(&c.at)
-	if t.remembers > 0 {
-		c.remembered[t.remembers] = append(c.remembered[t.remembers][:turn], c.at.key)
+	at := &c.at
+	at.connection, at.statement, at.part, at.target, at.turn, at.piece = c, s, p, t, turn, piece
+	if groups := t.table.Groups; piece == 0 {
+		at.key = access.Key{Group: (int64(c.home*float64(groups)) + int64(turn%p.Groups)) % groups}
+	}
+	p.verb.Action(at)
+	if t.remembers > 0 && piece == 0 {
+		keys := &c.remembered[t.remembers]
+		*keys = append((*keys)[:min(turn, len(*keys))], at.row)
 	}
 }

@@ -16,6 +16,7 @@ type Histogram struct {
 const fineBits = 6
 
 func (h *Histogram) add(t sim.Time) {
+	t = min(t, 1<<(48+fineBits-1)-1) // ten days
 	shift := max(bits.Len64(uint64(t))-fineBits-1, 0)
 	h.counts[shift<<fineBits+int(t>>shift)]++
 	h.total++
@@ -30,6 +31,9 @@ func (h *Histogram) Merge(other *Histogram, weight float64) {
 	h.total += float64(other.total * weight)
 	h.sum += float64(other.sum * weight)
 }
+
+// Count returns how many times there are, with their weights.
+func (h *Histogram) Count() float64 { return h.total }
 
 // Mean returns the mean time.
 func (h *Histogram) Mean() sim.Time { return sim.Time(h.sum / max(h.total, 1)) }

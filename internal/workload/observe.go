@@ -8,7 +8,7 @@ func (d *Driver) Thinking() bool {
 }
 
 // Underway returns the ages of the clients' present transactions, summed. It reports
-// false if that means nothing, because clients pause or have not all begun.
+// false if that means nothing, because clients pause or have not all begun, or time is skipped for dedicated ones.
 func (d *Driver) Underway() (ages sim.Time, known bool) {
 	for _, c := range d.connections {
 		if !c.serving {
@@ -16,5 +16,5 @@ func (d *Driver) Underway() (ages sim.Time, known bool) {
 		}
 		ages += c.Machine.Now() - c.began
 	}
-	return ages, d.terminals == nil
+	return ages, d.terminals == nil && len(d.dedicated) == 0
 }

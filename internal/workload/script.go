@@ -3,7 +3,9 @@
 package workload
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/access"
@@ -13,29 +15,50 @@ import (
 
 // script is a transaction whose names have been looked up.
 type script struct {
+	*settings.Transaction
+	kind       int     // its name's place in the results
 	weight     float64 // as a share of all
 	statements []statement
-	grouped    bool // one of its tables has several groups
-	remembered int  // lists of keys that it keeps
+	grouped    bool  // one of its tables has several groups
+	ownGroups  int64 // how many are dealt out to the clients, if any
+	remembered int   // lists of keys that it keeps
+	pieces     int64
+	long       bool // it is dedicated, and may stop between its pieces
 }
 
-// statement is a query or, without targets, BEGIN or END or the call of a function.
+// statement is a query or, without parts, BEGIN or END, the call of a function or mere private work.
 type statement struct {
-	*settings.Statement
-	verb    *settings.Verb
-	targets []target
+	parts   []part
+	targets []*target // of all parts
+	does    settings.Effect
 	// inFunction says that it is neither sent nor bound.
 	inFunction bool
-	planned    bool // each time that it runs
+	// parsed and planned are true if that happens each time that it runs.
+	parsed, planned      bool
+	firstPiece, endPiece int64
 	work
+}
+
+// part is one entry of a scenario's statements. Several are one statement if the later ones are joined.
+type part struct {
+	*settings.Statement
+	verb    *settings.Verb
+	targets []*target
+	row     sim.Time // private work for each row, outside the access methods
+	span
 }
 
 // target is a table, and how its rows are chosen.
 type target struct {
+	*settings.Statement
+	verb  *settings.Verb
 	table *access.Table
+	index *access.Index // nil unless rows are looked up
 	keys  keys
 	// The lists of keys, from 1, that it fills for a later same_row and that its own same_row reads.
 	remembers, recalls int
+	partitionPlan
+	cut
 }
 
 // work is a statement's private work, on a core of speed 1.
@@ -44,7 +67,6 @@ type work struct {
 	protocol sim.Time // the backend's side of that, and starting and ending a command
 	plan     sim.Time // parsing and planning, or binding
 	executor sim.Time // starting and ending the executor
-	row      sim.Time // for each row, outside the access methods
 }
 
 // Their sum is fitted to select-only at one client on a 3 GHz Broadwell core. How it divides is an estimate.
@@ -57,12 +79,23 @@ var (
 	rowWork      = basis.Fitted(300*sim.Nanosecond, "a row, outside the access methods")
 )
 
-func compile(point settings.Point, catalog *access.Catalog) []script {
+const besidePlanWork = "the backend's CPU time on PostgreSQL 15, scaled as a simple select-only query's is to planWork"
+
+var (
+	parseWork         = basis.Sourced(6*sim.Microsecond, "the part of planWork that a prepared statement saves when it is planned again", besidePlanWork)
+	indexPlanWork     = basis.Sourced(2500*sim.Nanosecond, "planning, for each index beyond a table's first", besidePlanWork)
+	partitionPlanWork = basis.Sourced(22*sim.Microsecond, "planning, for each partition that is not pruned", besidePlanWork)
+	exclusionWork     = basis.Estimated(5*sim.Microsecond, "opening a partition and finding that it can be left out, before release 12")
+	partitionLockWork = basis.Estimated(300*sim.Nanosecond, "a generic plan's private work to lock one partition")
+)
+
+// compile returns a script for each of the workload's transactions, and the names of their kinds.
+func compile(point settings.Point, catalog *access.Catalog) (scripts []script, kinds []string) {
 	spec := &point.Workload
-	var scripts []script
 	var meanWork float64
 	for i := range spec.Transactions {
-		s := compileTransaction(spec, &spec.Transactions[i], catalog)
+		s := compileTransaction(point.Setup, &spec.Transactions[i], catalog)
+		s.kind, kinds = kindOf(cmp.Or(s.Name, "transaction "+strconv.Itoa(i+1)), s.Clients > 0, kinds)
 		for _, compiled := range s.statements {
 			meanWork += float64(s.weight * float64(compiled.total()))
 		}
@@ -76,81 +109,116 @@ func compile(point settings.Point, catalog *access.Catalog) []script {
 			}
 		}
 	}
-	return scripts
+	return scripts, kinds
 }
 
-func compileTransaction(spec *settings.Workload, transaction *settings.Transaction, catalog *access.Catalog) script {
-	s := script{weight: spec.Share(transaction)}
+// kindOf finds a name among the kinds, or adds it. Each kind has a histogram, so a long tail of them is counted together.
+func kindOf(name string, dedicated bool, kinds []string) (int, []string) {
+	const most = 200
+	if len(kinds) >= most && !dedicated && !slices.Contains(kinds, name) {
+		name = "others"
+	}
+	if !slices.Contains(kinds, name) {
+		kinds = append(kinds, name)
+	}
+	return slices.Index(kinds, name), kinds
+}
+
+func compileTransaction(setup *settings.Setup, transaction *settings.Transaction, catalog *access.Catalog) script {
+	s := script{Transaction: transaction, weight: setup.Workload.Share(transaction)}
+	if transaction.OwnGroup != "" {
+		s.ownGroups = catalog.Table(transaction.OwnGroup).Groups
+	}
 	for i := range transaction.Statements {
-		compiled := compileStatement(spec, &transaction.Statements[i], catalog)
-		if compiled.inFunction = transaction.Function; compiled.inFunction {
-			compiled.client, compiled.protocol, compiled.plan, compiled.planned = 0, 0, 0, false
+		source := &transaction.Statements[i]
+		if !source.Joined {
+			s.statements = append(s.statements, statement{inFunction: transaction.Function})
 		}
-		for n, t := range compiled.targets {
-			s.grouped = s.grouped || t.table.Groups > 1
-			if compiled.SameRow {
-				compiled.targets[n].recalls = s.remember(t.table)
-			}
-		}
-		s.statements = append(s.statements, compiled)
+		s.addPart(&setup.Workload, source, catalog, setup.Machine.Speed)
+	}
+	for i := range s.statements {
+		s.statements[i].choosePlan(setup)
+		s.statements[i].estimateWork()
 	}
 	utility := statement{work: work{client: clientWork, protocol: protocolWork}}
 	if transaction.Function {
 		utility.protocol += bindWork + executorWork // of the SELECT that calls it
 		s.statements = append(s.statements, utility)
-	} else if len(s.statements) > 1 {
+	} else if len(s.statements) > 1 && !transaction.Autocommit {
 		s.statements = slices.Concat([]statement{utility}, s.statements, []statement{utility})
 	}
+	s.cutIntoPieces(&setup.Workload)
 	return s
+}
+
+// addPart adds to the script's last statement.
+func (s *script) addPart(spec *settings.Workload, source *settings.Statement, catalog *access.Catalog, speed float64) {
+	last, p := &s.statements[len(s.statements)-1], part{Statement: source}
+	last.executor += source.CPU.Times(speed)
+	for verb, name := range source.Actions() {
+		t := &target{Statement: source, verb: verb, table: catalog.Table(name)}
+		if verb.Does.Has(settings.ByKey) {
+			t.index = t.table.Indexes[source.Index-1]
+			starts := max(t.table.GroupRows-source.From-max(source.Range, 1)+1, 1)
+			t.keys = newKeys(cmp.Or(source.Keys, spec.Keys), min(cmp.Or(source.Among, starts), starts), spec.Scatter || source.Scatter)
+		}
+		if s.grouped = s.grouped || t.table.Groups > 1; source.SameRow {
+			t.recalls = s.remember(t.table)
+		}
+		p.verb, p.targets, p.row = verb, append(p.targets, t), sim.Time(verb.Weight)*rowWork
+		last.does |= verb.Does
+	}
+	if p.verb != nil {
+		last.parts, last.targets = append(last.parts, p), append(last.targets, p.targets...)
+	}
 }
 
 // remember makes the latest statement on a table keep its keys, and returns their list.
 func (s *script) remember(table *access.Table) int {
-	s.remembered++
 	for _, earlier := range slices.Backward(s.statements) {
-		i := slices.IndexFunc(earlier.targets, func(t target) bool { return t.table == table })
-		if i >= 0 && !earlier.does(settings.Scan) {
-			earlier.targets[i].remembers = s.remembered
-			break
+		for _, p := range slices.Backward(earlier.parts) {
+			if i := slices.IndexFunc(p.targets, func(t *target) bool { return t.table == table }); i >= 0 && !p.verb.Does.Has(settings.Scan) {
+				if p.targets[i].remembers == 0 {
+					s.remembered++
+					p.targets[i].remembers = s.remembered
+				}
+				return p.targets[i].remembers
+			}
 		}
 	}
-	return s.remembered
+	return 0 // the checks allow no such statement
 }
 
-func compileStatement(spec *settings.Workload, source *settings.Statement, catalog *access.Catalog) statement {
-	distribution := source.Keys
-	if distribution.Shape == "" {
-		distribution = spec.Keys
+// estimateWork adds to any work that the scenario has given.
+func (s *statement) estimateWork() {
+	for _, t := range s.targets {
+		s.executor += sim.Time(t.verb.Weight*t.started)*executorWork + t.verb.OwnWork
+		s.plan += t.lockedWork()
+		if s.planned {
+			s.plan += planWork + t.plannedWork()
+		}
+		if s.planned && !s.parsed {
+			s.plan -= parseWork
+		}
 	}
-	s := statement{Statement: source}
-	for verb, name := range source.Actions() {
-		table := catalog.Table(name)
-		starts := max(table.GroupRows-max(source.Range, 1)+1, 1)
-		s.verb, s.targets = verb, append(s.targets, target{table: table, keys: newKeys(distribution, starts, spec.Scatter)})
+	if !s.inFunction {
+		s.client, s.protocol, s.plan = clientWork, protocolWork, s.plan+bindWork
 	}
-	tables, weight := sim.Time(len(s.targets)), sim.Time(s.verb.Weight)
-	s.work = work{
-		client: clientWork, protocol: protocolWork, plan: bindWork,
-		executor: tables * (weight*executorWork + s.verb.OwnWork), row: weight * rowWork,
-	}
-	if s.planned = spec.Protocol == settings.Simple; s.planned {
-		s.plan += tables * planWork
-	}
-	return s
 }
-
-func (s *statement) does(some settings.Effect) bool { return s.verb != nil && s.verb.Does&some != 0 }
 
 func (s *statement) total() sim.Time {
 	total := s.client + s.protocol + s.plan + s.executor
-	if s.row > 0 {
-		total += s.row * sim.Time(s.Loops*s.Groups*len(s.targets)) * sim.Time(max(s.Range, 1))
+	for _, p := range s.parts {
+		total += (p.row * sim.Time(p.Loops*p.Groups*len(p.targets)) * sim.Time(max(p.Range, 1))).Times(p.Finds)
 	}
 	return total
 }
 
-func (w *work) scale(factor float64) {
-	for _, part := range []*sim.Time{&w.client, &w.protocol, &w.plan, &w.executor, &w.row} {
+func (s *statement) scale(factor float64) {
+	for _, part := range []*sim.Time{&s.client, &s.protocol, &s.plan, &s.executor} {
 		*part = part.Times(factor)
+	}
+	for i := range s.parts {
+		s.parts[i].row = s.parts[i].row.Times(factor)
 	}
 }

@@ -14,12 +14,31 @@ import (
 // The driver must not have started, or be paused.
 func (d *Driver) RunUntimed(transactions int64) {
 	for range transactions {
-		c := d.connections[d.turn]
+		d.connections[d.turn].runUntimed()
 		d.turn = (d.turn + 1) % len(d.connections)
-		was := c.Untimed
-		c.Untimed = true
-		c.runTransaction()
-		c.Untimed = was
+	}
+}
+
+func (c *connection) runUntimed() {
+	was := c.Untimed
+	c.Untimed = true
+	c.runTransaction()
+	c.Untimed = was
+}
+
+// mustStop reports whether a dedicated connection has to break its transaction off before the next piece.
+func (c *connection) mustStop() bool {
+	if c.Untimed {
+		return c.cycle.script.long && c.cycle.owed < 1
+	}
+	return c.cycle.script.long && c.driver.pausing
+}
+
+func (c *connection) countPiece() {
+	if c.Untimed {
+		c.cycle.owed--
+	} else {
+		c.cycle.timedPieces++
 	}
 }
 
@@ -35,7 +54,8 @@ func (d *Driver) Stride(buffers int64) int64 {
 
 func (s *statement) isLong() bool {
 	const manyRows = 1000
-	return s.does(settings.Scan|settings.DDL) || len(s.targets) > 0 && max(s.Range, 1)*int64(s.Loops*s.Groups) > manyRows
+	return s.does.Has(settings.Scan, settings.DDL) ||
+		slices.ContainsFunc(s.parts, func(p part) bool { return max(p.Range, 1)*int64(p.Loops*p.Groups) > manyRows })
 }
 
 // work queues private work that varies, as real work does.
@@ -56,15 +76,12 @@ func (c *connection) vary(mean sim.Time) sim.Time {
 }
 
 // roundTrip queues sending the answer and waiting for the next statement.
-func (c *connection) roundTrip(clientWork sim.Time, endsTransaction bool) {
+func (c *connection) roundTrip(clientWork sim.Time, kind int, endsTransaction bool) {
 	if c.Untimed {
 		return
 	}
-	work := int(c.vary(clientWork)) << 1
-	if endsTransaction {
-		work |= 1
-	}
+	answer := newAnswer(c.vary(clientWork), kind, endsTransaction)
 	c.Compute(c.Machine.Spec.WakeCall)
-	c.Do(c.driver.send, c.ID, work)
+	c.Do(c.driver.send, c.ID, int(answer))
 	c.Await(c.driver.clientRead)
 }

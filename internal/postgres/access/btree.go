@@ -9,7 +9,7 @@ import (
 
 // search is _bt_search. It returns the leaf of a key, pinned and locked.
 func (a *Methods) search(b *Backend, index *Index, key Key, mode lock.Mode) buffer.ID {
-	id := a.getRoot(b, index)
+	id := a.getRoot(b, index.treeOf(key))
 	for depth, above := 1, index.levelsAbove(key); depth <= above; depth++ {
 		a.binarySearch(b, id, lock.Shared)
 		id = a.Buffers.UnlockReleaseAndReadBuffer(b.Backend, id, index.onPathTo(key, depth)) // _bt_relandgetbuf
@@ -36,17 +36,21 @@ const leafFill = 90
 
 // insertIndexEntries is ExecInsertIndexTuples. old is the page that an updated
 // row has left, or NoTag for a new row. Dead entries make room for an updated
-// row's, so only new rows split leaves. Other indexes than the first are on
-// columns that have nothing to do with the key.
+// row's, so only new rows split leaves. A scattered index is on
+// a column that has nothing to do with the key.
 func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old buffer.Tag) {
 	m := a.Buffers
 	for n, index := range t.Indexes {
-		if old == buffer.NoTag && (key.Ordinal-t.GroupRows)%int64(t.spec.KeysPerLeaf) == 0 {
+		if old == buffer.NoTag && (key.Ordinal-t.GroupRows)%index.keysPerLeaf == 0 {
 			a.split(b, index, key)
 		}
 		at := key
-		if n > 0 {
-			at.Ordinal = int64(sim.Mix(uint64(t.row(key))<<5|uint64(n)) % uint64(t.RowsIn(b, key.Group)))
+		if index.scattered {
+			first, end := t.neighbours(key)
+			if present := t.RowsIn(b, key.Group); end == t.GroupRows {
+				end = present
+			}
+			at.Ordinal = first + int64(sim.Mix(uint64(t.row(key))<<5^uint64(n))%uint64(end-first))
 		}
 		leaf := a.search(b, index, at, lock.Exclusive)
 		if n == 0 && old != buffer.NoTag {

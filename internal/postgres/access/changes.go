@@ -60,7 +60,7 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 		sim.KeepSlice(&s.State, &t.inserted)
 		sim.KeepSlice(&s.State, &t.hinted)
 		sim.KeepWith(&s.State, &t.places, maps.Clone)
-		for _, r := range a.Catalog.Relations[t.Number:][:1+len(t.Indexes)] {
+		for _, r := range t.relations(a.Catalog) {
 			r.pages = make([]page, r.Pages)
 			sim.KeepSlice(&s.State, &r.pages)
 			sim.Keep(&s.State, &r.Pages)

@@ -21,7 +21,7 @@ func (a *Methods) Create(b *Backend, t *Table) {
 	a.load(b, t.Relation, own.copyPages, t.rowsPerPage)
 	if own.copyPages == 0 {
 		for _, index := range t.Indexes {
-			a.load(b, index.Relation, 0, int64(t.spec.KeysPerLeaf))
+			a.load(b, index.Relation, 0, index.keysPerLeaf)
 		}
 	}
 	own.copyPages = t.loadedPages

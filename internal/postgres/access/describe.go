@@ -19,6 +19,9 @@ func (c *Catalog) PageKind(tag buffer.Tag) string {
 }
 
 func (x *Index) pageKind(block int64) string {
+	if block < x.loadedPages {
+		block %= x.treePages
+	}
 	if block == 0 {
 		return "metapage"
 	}

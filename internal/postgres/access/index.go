@@ -5,13 +5,28 @@ import (
 	"github.com/bufsim/bufsim/model/buffer"
 )
 
-// Index is a B-tree as CREATE INDEX builds it. Block 0 is its metapage.
+// Index is a B-tree as CREATE INDEX builds it or, for a partitioned table, one for each partition, laid end to end.
 // Inserted keys fill new leaves, and the levels above stay as they are.
 type Index struct {
 	*Relation
-	table  *Table
-	levels []level // from the root down to the leaves
+	table       *Table
+	levels      []level // of each tree, from the root down to the leaves
+	treePages   int64
+	keysPerLeaf int64
+	// scattered says that neighbouring entries lead anywhere in the heap.
+	scattered bool
 }
+
+// tree is one partition's B-tree.
+type tree struct {
+	*Index
+	firstBlock int64
+}
+
+func (x tree) metapage() buffer.Tag { return x.Tag(x.firstBlock) }
+func (x tree) root() buffer.Tag     { return x.Tag(x.firstBlock + x.blockOf(0, 0)) }
+
+func (x *Index) treeOf(key Key) tree { return tree{x, int64(x.table.PartitionOf(key)) * x.treePages} }
 
 // level is the pages of one depth. The build gives a page the next block when it starts to fill it,
 // so inner pages lie among the leaves. That decides which hot pages share a mapping partition.
@@ -22,15 +37,16 @@ type level struct {
 	firstAt, lag int64
 }
 
-// newIndex lays out an index whose levels have so many pages, from the leaves up.
-func newIndex(r *Relation, table *Table, sizes []int64) *Index {
-	x, l := &Index{Relation: r, table: table}, level{leaves: 1}
-	for _, l.pages = range sizes {
+func newIndex(r *Relation, table *Table, spec settings.Index) *Index {
+	x := &Index{Relation: r, table: table, treePages: 1, keysPerLeaf: int64(spec.KeysPerLeaf), scattered: spec.Order == settings.RandomOrder}
+	l := level{leaves: 1}
+	for l.pages = range spec.Levels(table.partitionRows) {
 		x.levels = append([]level{l}, x.levels...)
-		x.Pages += l.pages
+		x.treePages += l.pages
 		// A page gets its downlink when it is full, and a parent is known to be full one downlink later.
-		l = level{leaves: l.leaves * settings.DownlinksPerPage, firstAt: l.leaves + l.lag, lag: 2*l.leaves + l.lag}
+		l = level{leaves: l.leaves * int64(spec.ChildrenPerPage), firstAt: l.leaves + l.lag, lag: 2*l.leaves + l.lag}
 	}
+	x.Pages = x.treePages * int64(table.spec.Parts())
 	x.loadedPages = x.Pages
 	return x
 }
@@ -45,7 +61,7 @@ func (l *level) startedBy(leaf int64) int64 {
 
 func (x *Index) leafDepth() int { return len(x.levels) - 1 }
 
-// blockOf returns the block of a level's nth page.
+// blockOf returns the block of a level's nth page, within its tree.
 func (x *Index) blockOf(depth int, n int64) int64 {
 	own, lastLeaf := &x.levels[depth], x.levels[x.leafDepth()].pages-1
 	leaf := min(own.firstAt, lastLeaf)
@@ -69,14 +85,15 @@ func (x *Index) blockOf(depth int, n int64) int64 {
 // pageAt returns the page of a level under which a key lies. An inserted key lies under its group's last loaded one.
 func (x *Index) pageAt(depth int, key Key) buffer.Tag {
 	t, l := x.table, &x.levels[depth]
-	row := key.Group*t.GroupRows + max(min(key.Ordinal, t.GroupRows-1), 0)
-	return x.Tag(x.blockOf(depth, min(row/(l.leaves*int64(t.spec.KeysPerLeaf)), l.pages-1)))
+	partition := int64(t.PartitionOf(key))
+	row := t.loadedRowNear(key) - partition*t.partitionRows
+	return x.Tag(partition*x.treePages + x.blockOf(depth, min(row/(l.leaves*x.keysPerLeaf), l.pages-1)))
 }
 
 // leafOf returns the leaf that holds a key.
 func (x *Index) leafOf(key Key) buffer.Tag {
 	if t := x.table; key.Ordinal >= t.GroupRows {
-		return x.Tag(x.loadedPages + (key.Ordinal-t.GroupRows)/int64(t.spec.KeysPerLeaf)*t.Groups + key.Group)
+		return x.Tag(x.loadedPages + (key.Ordinal-t.GroupRows)/x.keysPerLeaf*t.Groups + key.Group)
 	}
 	return x.pageAt(x.leafDepth(), key)
 }
@@ -88,9 +105,6 @@ func (x *Index) onPathTo(key Key, depth int) buffer.Tag {
 	}
 	return x.leafOf(key)
 }
-
-// root returns the page at which every search starts.
-func (x *Index) root() buffer.Tag { return x.Tag(x.blockOf(0, 0)) }
 
 // levelsAbove returns how many levels lie above a key's leaf. A root that was the only leaf is the parent of new ones.
 func (x *Index) levelsAbove(key Key) int {

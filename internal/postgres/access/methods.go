@@ -47,6 +47,7 @@ type Backend struct {
 
 	isMultiXactMember bool
 	ring              bufmgr.Ring
+	scanRing          *bufmgr.Ring // ring, or nil if the present scan needs none
 	lockedRows        []rowID
 	tables            []privateTable // by number
 	doomed            []bufmgr.Extent

@@ -44,11 +44,12 @@ func (c *Catalog) MakeUpPast(setup *settings.Setup) procarray.Xid {
 		if !setup.Postgres.HOT {
 			entries = t.use.Changes
 		}
-		for n, index := range t.Indexes {
-			if n == 1 {
-				entries += t.use.Inserts // only the first index gets its new keys at the end
+		for _, index := range t.Indexes {
+			if index.scattered { // the others get their new keys at the end
+				changing(index.Relation, entries+t.use.Inserts)
+			} else {
+				changing(index.Relation, entries)
 			}
-			changing(index.Relation, entries)
 		}
 	}
 	return procarray.Xid(firstNormalXid + max(used, w.XidsConsumed))

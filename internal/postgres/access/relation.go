@@ -3,7 +3,7 @@
 package access
 
 import (
-	"strconv"
+	"cmp"
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/basis"
@@ -19,7 +19,8 @@ type Relation struct {
 	OID    uint32
 	Pages  int64
 
-	loadedPages int64
+	firstPartition int // its number for the lock manager; 0 if it has none
+	loadedPages    int64
 	// pages is empty for a relation that never changes.
 	pages []page
 	// meanAge is how many xids pass between changes to a loaded page in the steady state; 0 if it has none.
@@ -36,13 +37,16 @@ type Table struct {
 	// Groups is how many first parts its keys have, and GroupRows the loaded rows of each.
 	Groups, GroupRows int64
 
-	spec        *settings.Table
-	use         settings.Use
-	number      int
-	rows        int64 // when loaded
-	rowsPerPage int64 // likewise
-	capacity    int64 // tuples that fit on a page
-	*changes          // nil for a table that never changes
+	spec          *settings.Table
+	use           settings.Use
+	number        int
+	rows          int64 // when loaded
+	rowsPerPage   int64 // likewise
+	partitionRows int64 // likewise
+	// visibilityMap is nil unless the table has index-only scans.
+	visibilityMap *Relation
+	capacity      int64 // tuples that fit on a page
+	*changes            // nil for a table that never changes
 }
 
 // Key names a row by its group, and its place in that. Inserted rows follow the loaded ones.
@@ -60,6 +64,8 @@ func (t *Table) row(key Key) int64 {
 type Catalog struct {
 	Tables    []*Table
 	Relations []*Relation // by number
+
+	partitionOIDs []uint32
 }
 
 // A row that has had a HOT update keeps a second line pointer, and a page has
@@ -77,7 +83,7 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		spec := &workload.Tables[i]
 		table := &Table{
 			spec: spec, use: workload.UseOf(spec), number: i, rows: spec.RowCount(workload.Scale), GroupRows: spec.GroupSize(workload.Scale),
-			rowsPerPage: int64(spec.RowsPerPage), capacity: int64(spec.RowsPerPage * 100 / spec.Fillfactor),
+			partitionRows: spec.PartitionRows(workload.Scale), rowsPerPage: int64(spec.RowsPerPage), capacity: int64(spec.RowsPerPage * 100 / spec.Fillfactor),
 		}
 		table.Groups = max(table.rows/max(table.GroupRows, 1), 1)
 		settled := setup.Run.Start == settings.Steady && setup.Postgres.HOT && table.use.Has(settings.Update)
@@ -86,11 +92,7 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		}
 		table.Relation = c.add(spec.Name, (table.rows+table.rowsPerPage-1)/table.rowsPerPage)
 		for n := range spec.Indexes {
-			name := spec.Name + "_pkey"
-			if n > 0 {
-				name = spec.Name + "_idx" + strconv.Itoa(n)
-			}
-			table.Indexes = append(table.Indexes, newIndex(c.add(name, 1), table, spec.IndexLevels(workload.Scale)))
+			table.Indexes = append(table.Indexes, newIndex(c.add(spec.IndexName(n), 0), table, spec.IndexAt(n)))
 		}
 		if table.use.Has(settings.Create) {
 			for _, r := range c.Relations[table.Number:] {
@@ -99,7 +101,13 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		}
 		c.Tables = append(c.Tables, table)
 	}
+	for _, t := range c.Tables {
+		if t.use.IndexOnly && setup.Postgres.IndexOnlyScans {
+			t.visibilityMap = c.add(t.Name, t.mapPageOf(t.Pages)+1) // pg_statio counts its pages as the heap's
+		}
+	}
 	c.assignOIDs(uint32(setup.Postgres.OIDsPerTable))
+	c.numberPartitions(uint32(setup.Postgres.OIDsPerTable))
 	return c
 }
 
@@ -124,12 +132,23 @@ func (c *Catalog) assignOIDs(perTable uint32) {
 			take(index.Relation, 1)
 		}
 		if t.spec.OID > 0 {
-			for i, r := range c.Relations[t.Number:][:1+len(t.Indexes)] {
+			for i, r := range t.relations(c) {
 				r.OID = uint32(t.spec.OID) + uint32(i)
 			}
 		}
+		for n, spec := range t.spec.Index {
+			t.Indexes[n].OID = cmp.Or(uint32(spec.OID), t.Indexes[n].OID)
+		}
+	}
+	for _, t := range c.Tables {
+		if t.visibilityMap != nil {
+			take(t.visibilityMap, 1) // in place of its fork's number, which sets its tags apart from the heap's
+		}
 	}
 }
+
+// relations returns the table's heap and indexes.
+func (t *Table) relations(c *Catalog) []*Relation { return c.Relations[t.Number:][:1+len(t.Indexes)] }
 
 // OIDs returns each relation's OID, by its number.
 func (c *Catalog) OIDs() (oids []uint32) {
@@ -164,5 +183,5 @@ var (
 // they were loaded. The table's length needs no Sync, as a plan's may be out of date too.
 func (t *Table) prefersSeqScan() bool {
 	rowsPerPage := float64(t.rows) / float64(max((t.rows+int64(t.spec.RowsPerPage)-1)/int64(t.spec.RowsPerPage), 1))
-	return float64(t.Pages)*(1+float64(rowsPerPage*seqRowCost)) < indexScanCost
+	return t.spec.Partitions == 0 && float64(t.Pages)*(1+float64(rowsPerPage*seqRowCost)) < indexScanCost
 }

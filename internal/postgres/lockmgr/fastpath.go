@@ -26,21 +26,25 @@ func (m *Manager) initFastPath(s *shmem.Shmem) {
 
 func (h holding) hasSlot() bool { return !h.shared && !h.secondMode && h.relation != ownObject }
 
-// hasSlotFor reports whether the one group of slots that a relation may use has room.
-func (m *Manager) hasSlotFor(b *backend, relation int) bool {
-	const spread = 49157 // FAST_PATH_REL_GROUP's prime
-	groups := max(m.config.FastPathSlots/settings.FastPathGroup, 1)
-	groupOf := func(relation int) uint64 { return uint64(m.oids[relation]) * spread % uint64(groups) }
-	free, group := m.config.FastPathSlots/groups, groupOf(relation)
-	if len(b.held) < free {
-		return true
+func (m *Manager) groups() int { return max(m.config.FastPathSlots/settings.FastPathGroup, 1) }
+
+// groupOf is FAST_PATH_REL_GROUP: the one group of slots that a relation may use.
+func (m *Manager) groupOf(relation int) int {
+	const spread = 49157
+	return int(uint64(m.oids[relation]) * spread % uint64(m.groups()))
+}
+
+// takeSlot reports whether the relation's group had room.
+func (m *Manager) takeSlot(b *backend, relation int) bool {
+	if b.slotsUsed == nil {
+		b.slotsUsed = make([]uint16, m.groups())
 	}
-	for _, h := range b.held {
-		if h.hasSlot() && groupOf(h.relation) == group {
-			free--
-		}
+	used := &b.slotsUsed[m.groupOf(relation)]
+	if int(*used) >= m.config.FastPathSlots/m.groups() {
+		return false
 	}
-	return free > 0
+	*used++
+	return true
 }
 
 // useFastPath takes and drops the backend's own LWLock. Nobody else wants it,

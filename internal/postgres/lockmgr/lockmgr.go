@@ -31,25 +31,6 @@ const (
 	RowExclusive
 )
 
-type backend struct {
-	held   []holding
-	serial uint32
-}
-
-// holding is a LOCALLOCK.
-type holding struct {
-	relation  int // or ownObject
-	mode      Mode
-	hash      uint32
-	shared    bool // it is in the shared table
-	awaitable bool // it is on an xid, for which others may wait
-	// secondMode says that the backend already held the relation, and so has its slot or entry.
-	secondMode bool
-}
-
-// ownObject is a transaction's lock on its own xid or virtual xid.
-const ownObject = -1
-
 // The kinds of LOCKTAG, as they lie in its last word beside the default lock method.
 const (
 	relationTag uint32 = 1<<24 | iota<<16
@@ -80,15 +61,14 @@ func (m *Manager) partitionOf(h holding) int { return int(h.hash) & (m.config.Nu
 // LockRelation queues taking a relation lock, and reports whether it was not held already.
 func (m *Manager) LockRelation(t *cpu.Task, relation int, mode Mode) bool {
 	b, h := &m.backends[t.ID], holding{relation: relation, mode: mode}
-	for _, earlier := range b.held {
-		if earlier.relation == relation && earlier.mode == mode {
-			return false
-		} else if earlier.relation == relation {
-			h.secondMode, h.shared = true, earlier.shared
-		}
+	modes := b.modesOf(relation)
+	if modes&(1<<mode) != 0 {
+		return false
 	}
-	if !h.secondMode {
-		h.shared = !m.hasSlotFor(b, relation)
+	if h.secondMode = modes != 0; h.secondMode {
+		h.shared = modes&inSlot == 0
+	} else {
+		h.shared = !m.takeSlot(b, relation)
 	}
 	if h.shared {
 		h.hash = m.hashOf(relationTag, relation)
@@ -108,8 +88,12 @@ func (m *Manager) UnlockRelation(t *cpu.Task, relation int, mode Mode) {
 	if other := slices.IndexFunc(b.held, func(h holding) bool { return h.relation == relation && h.secondMode }); other >= 0 && !b.held[i].secondMode {
 		b.held[i].secondMode, b.held[other].secondMode = true, false
 	}
+	if b.held[i].hasSlot() {
+		b.slotsUsed[m.groupOf(relation)]--
+	}
 	m.change(t, b.held[i], leaving)
 	b.held = slices.Delete(b.held, i, i+1)
+	b.forgetModes()
 }
 
 // LockVirtualXid queues the lock that every transaction takes on itself.
@@ -177,4 +161,6 @@ func (m *Manager) ReleaseAll(t *cpu.Task) {
 		}
 	}
 	b.held = b.held[:0]
+	b.forgetModes()
+	clear(b.slotsUsed)
 }

@@ -145,8 +145,24 @@ func commentedValue(k *Key, value reflect.Value) string {
 		return k.Spell(value)
 	}
 	text := "[\n"
-	for _, entry := range entries {
+	for _, entry := range k.withoutDefaults(entries) {
 		text += "#   " + document.Spell(entry) + ",\n"
 	}
 	return text + "# ]"
+}
+
+// withoutDefaults drops from a list's entries the keys that are at their defaults, which would bury the others.
+func (k *Key) withoutDefaults(entries []any) []any {
+	for _, entry := range entries {
+		values := entry.(map[string]any)
+		for _, field := range k.entry.keys {
+			_, name := SplitName(field.Name)
+			if inner, isList := values[name].([]any); isList && field.entry != nil {
+				field.withoutDefaults(inner)
+			} else if field.fallback != nil && fmt.Sprint(values[name]) == *field.fallback {
+				delete(values, name)
+			}
+		}
+	}
+	return entries
 }
