@@ -22,6 +22,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Flush and printing
+    rules:
+      # bufsim's own names are deprecated only for programs outside the module, which these files stand for.
+      - linters: [staticcheck]
+        text: '^SA1019: \S*github\.com/bufsim/bufsim/\S+ is deprecated'
+        path-except: '^(contrib/|example_test\.go$)'
 
   settings:
     # Imports go one way:

@@ -8,6 +8,8 @@ import (
 )
 
 // Strategy is freelist.c: it hands out the buffers on the freelist, and then the policy's victims.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type Strategy struct {
 	Policy
 	// Allocations counts what GetBuffer has returned, and FromFreelist the
@@ -22,6 +24,8 @@ type Strategy struct {
 }
 
 // NewStrategy returns the strategy that Env.Config asks for, with every buffer on the freelist.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewStrategy(e *Env) *Strategy {
 	design, found := Find(e.Config.Policy)
 	if !found {

@@ -12,6 +12,8 @@ func (f fault) Error() string { return string(f) }
 func Fail(format string, args ...any) { panic(fault(fmt.Sprintf(format, args...))) }
 
 // Catch runs f, and returns an error if Fail ended it. Other panics go on.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func Catch(f func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {

@@ -3,9 +3,13 @@ package sim
 import "slices"
 
 // Handler is what a timer calls when it fires.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type Handler interface{ Fire() }
 
 // HandlerFunc lets a plain function be a Handler.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type HandlerFunc func()
 
 // Fire calls f.
@@ -13,6 +17,8 @@ func (f HandlerFunc) Fire() { f() }
 
 // Timer names one of a loop's timers. Each is set to at most one time, and
 // timers due at the same instant fire in the order in which they were made.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type Timer int32
 
 // A key packs a timer's time above its number, so one comparison orders both.
@@ -38,9 +44,13 @@ type Loop struct {
 func (l *Loop) Now() Time { return l.now }
 
 // Steps returns how many timers have fired.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) Steps() int64 { return l.fired }
 
 // NewTimer returns a timer that is not set.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) NewTimer(h Handler) Timer {
 	if len(l.handlers) == maxTimers {
 		Fail("more than %d timers", maxTimers)
@@ -57,6 +67,8 @@ func (l *Loop) NewTimer(h Handler) Timer {
 }
 
 // Set makes timer fire at a time that is not in the past, instead of any earlier setting.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) Set(timer Timer, at Time) {
 	switch {
 	case at < l.now:
@@ -69,6 +81,8 @@ func (l *Loop) Set(timer Timer, at Time) {
 }
 
 // Clear stops timer from firing.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) Clear(timer Timer) { l.store(timer, unset) }
 
 // store must not be inlined: where its result leads to an address, Go compiles
@@ -85,10 +99,14 @@ func (l *Loop) store(timer Timer, key uint64) {
 }
 
 // Stop makes Run return once the current handler has.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) Stop() { l.stopped = true }
 
 // Run fires timers until time end, which the clock then shows. It returns
 // earlier, and false, if Stop is called or maxSteps timers have fired.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) Run(end Time, maxSteps int64) bool {
 	end = min(end, Horizon)
 	last := uint64(end)<<timerBits | (maxTimers - 1)

@@ -9,6 +9,8 @@ type probe struct {
 
 // Probe calls look now, and then after each delay that look returns, between
 // the timers that fire. look must change nothing. A nil look ends the probing.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (l *Loop) Probe(look func() (delay Time)) {
 	l.probe = nil
 	if look != nil {

@@ -8,6 +8,8 @@ import (
 
 // Process runs a function as a coroutine, so that a simulated program can be
 // straight-line code that pauses while simulated time passes.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type Process struct {
 	next  func() (struct{}, bool)
 	stop  func()
@@ -18,6 +20,8 @@ type Process struct {
 type killed struct{}
 
 // NewProcess returns a process that starts body when it is first resumed.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewProcess(body func()) *Process {
 	p := &Process{}
 	p.next, p.stop = iter.Pull(func(yield func(struct{}) bool) {

@@ -8,6 +8,8 @@ type State struct {
 }
 
 // Snapshot is a copy of a State's variables. Any number of models may restore it.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type Snapshot []any
 
 // Keep registers a variable that holds no pointers, slices or maps.
@@ -28,6 +30,8 @@ func KeepWith[T any](s *State, variable *T, clone func(T) T) {
 }
 
 // Save copies the variables.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (s *State) Save() Snapshot {
 	snapshot := make(Snapshot, len(s.savers))
 	for i, save := range s.savers {
@@ -37,6 +41,8 @@ func (s *State) Save() Snapshot {
 }
 
 // Restore sets the variables from a snapshot.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (s *State) Restore(snapshot Snapshot) {
 	if len(snapshot) != len(s.restorers) {
 		Fail("a snapshot of %d variables does not fit a model with %d", len(snapshot), len(s.restorers))

@@ -55,7 +55,7 @@ func (e *ensemble) decider(ctx context.Context, c Comparison, ends blend, low, h
 
 // values returns a member's value of each key that the ensemble moves at p.
 func (e *ensemble) values(p scenarios.Point, member int) (map[string]string, error) {
-	all, err := alternativesOf(p, max(member, 0))
+	all, err := p.Alternatives(max(member, 0))
 	values := map[string]string{}
 	for _, a := range all {
 		if values[a.Key] = a.Value; member != presets {

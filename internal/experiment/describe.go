@@ -41,7 +41,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	point := results.Point{
 		Variant: p.Variant, Where: p.Where(), Clients: p.Clients,
-		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release, CalibratedAt: originOf(p).CalibratedAt,
+		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release, CalibratedAt: p.Origin().CalibratedAt,
 	}
 	if unit := string(p.Workload.Unit); unit != usualUnit {
 		point.Unit = unit

@@ -104,7 +104,7 @@ func alternatives(p scenarios.Point, member int) ([]settings.Alternative, error)
 	if member == presets {
 		return nil, nil
 	}
-	return alternativesOf(p, member)
+	return p.Alternatives(member)
 }
 
 func (b blend) alternatives(p scenarios.Point) ([]settings.Alternative, error) {

@@ -54,14 +54,14 @@ func either(points []scenarios.Point, describe func(scenarios.Point) string) str
 
 func machineName(p scenarios.Point) string {
 	m, changed := &p.Machine, ""
-	if originOf(p).OwnMachine {
+	if p.Origin().OwnMachine {
 		changed = " with changes"
 	}
 	return fmt.Sprintf("%s%s (%s, %s)", m.Preset, changed, results.Count(m.Cores, "core"), results.Count(m.Threads(), "thread"))
 }
 
 func workloadName(p scenarios.Point) string {
-	if originOf(p).OwnWorkload {
+	if p.Origin().OwnWorkload {
 		return "own workload of " + results.Count(len(p.Workload.Tables), "table")
 	}
 	return p.Workload.Preset

@@ -26,6 +26,8 @@ type Pool struct {
 }
 
 // NewPool returns a pool of empty buffers.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewPool(locks *lock.System, config *settings.Postgres, state *sim.State) *Pool {
 	size := int(config.SharedBuffers)
 	p := &Pool{
@@ -47,6 +49,8 @@ func NewPool(locks *lock.System, config *settings.Postgres, state *sim.State) *P
 }
 
 // CoveredBy says that the holder of a lock has all headers to itself.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (p *Pool) CoveredBy(l *lock.LWLocks) { p.shared.Under(l.Class) }
 
 // Size returns NBuffers.
@@ -93,9 +97,13 @@ func (p *Pool) Pin(t *cpu.Task, id ID, use Use) { t.Do(p.pin, int(id), int(use))
 func (p *Pool) Unpin(t *cpu.Task, id ID, use Use) { t.Do(p.unpin, int(id), int(use)) }
 
 // UnpinsWithUnlock reports whether one instruction releases a content lock and a pin.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (p *Pool) UnpinsWithUnlock() bool { return p.pinning.unpinsWithUnlock() }
 
 // UnpinWithLast is Unpin done by the same instruction as the step before it.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (p *Pool) UnpinWithLast(t *cpu.Task, id ID, use Use) {
 	t.DoAtOnce(p.unpinForFree, int(id), int(use))
 }

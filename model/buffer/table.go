@@ -17,6 +17,8 @@ import (
 //
 // It changes only in Retag, together with the header. Insert and Delete charge
 // what the real calls cost.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 type Table struct {
 	pool  *Pool
 	index index
@@ -47,6 +49,8 @@ var (
 )
 
 // NewTable returns the table of an empty pool.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewTable(pool *Pool, locks *lock.System, state *sim.State) *Table {
 	config, memory := pool.config, locks.Memory
 	buckets := 1 << bits.Len(uint(pool.Size()+config.NumBufferPartitions-1))

@@ -11,6 +11,8 @@ import (
 type Array struct {
 	Name string
 	// Free makes every access cost nothing, for a what-if experiment.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Free bool
 
 	memory         *Memory
@@ -64,6 +66,8 @@ func (a *Array) View(name string, offset, stride settings.Bytes) *Array {
 func (a *Array) Whole() *Array { return a.whole }
 
 // Arrays returns every array, in the order in which they were made.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (m *Memory) Arrays() []*Array { return m.arrays }
 
 // SetHome says which NUMA node holds each item. By default they are spread evenly.
@@ -140,6 +144,8 @@ func (a *Array) Scan(t *cpu.Task, items int) {
 }
 
 // AllItems is the index that Memory.Watch gets for a scan.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 const AllItems = -1
 
 func (a *Array) tellWatch(t *cpu.Task, index int, delay sim.Time) {

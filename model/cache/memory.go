@@ -19,9 +19,13 @@ import (
 type Memory struct {
 	Machine *cpu.Machine
 	// Watch, if set, is told of each delay that an array's item causes.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Watch func(t *cpu.Task, a *Array, index int, delay sim.Time)
 
 	// PageSize is that of shared memory's mapping. Set it before making anything large.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	PageSize settings.Bytes
 
 	spec      *settings.Coherence
@@ -63,6 +67,8 @@ func differ(a, b int16) (d distance) {
 }
 
 // NewMemory returns the caches of a machine, all cold.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewMemory(machine *cpu.Machine) *Memory {
 	spec := &machine.Spec.Coherence
 	m := &Memory{

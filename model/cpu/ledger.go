@@ -20,6 +20,8 @@ type Ledger struct {
 	names []string
 	spent []sim.Time
 	// Waived is a kind of stall that takes no time, in a what-if experiment.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Waived Activity
 }
 
@@ -41,6 +43,8 @@ func (l *Ledger) Activity(name string) Activity {
 func (l *Ledger) ActivityName(a Activity) string { return l.names[a] }
 
 // TakeTimes returns the time spent on each activity since the last call.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (m *Machine) TakeTimes() map[string]sim.Time {
 	for _, t := range m.tasks {
 		t.SetActivity(t.activity)
@@ -56,6 +60,8 @@ func (m *Machine) TakeTimes() map[string]sim.Time {
 }
 
 // SetActivity says what t's time goes on from now.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) SetActivity(a Activity) {
 	now := t.Machine.Now()
 	if t.Counted {

@@ -62,6 +62,8 @@ type socket struct {
 }
 
 // NewMachine returns an idle machine.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewMachine(spec *settings.Machine, seed sim.Seed) *Machine {
 	m := &Machine{Spec: spec, Seed: seed, Ledger: newLedger(), walks: seed.Derive("page walks", 0).Stream()}
 	m.tick = m.NewTimer(sim.HandlerFunc(m.onTick))
@@ -92,9 +94,13 @@ func NewMachine(spec *settings.Machine, seed sim.Seed) *Machine {
 }
 
 // Tasks returns the tasks, in the order of their IDs.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (m *Machine) Tasks() []*Task { return m.tasks }
 
 // Close frees the tasks' programs.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (m *Machine) Close() {
 	for _, t := range m.tasks {
 		if t.program != nil {

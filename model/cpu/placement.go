@@ -10,6 +10,8 @@ import (
 
 // PlaceNear makes t start on the cache domain of another task, as Linux keeps
 // tasks that wake each other. Call it before either starts.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PlaceNear(other *Task) {
 	if !other.placed {
 		t.Machine.place(other, nil)
@@ -18,15 +20,23 @@ func (t *Task) PlaceNear(other *Task) {
 }
 
 // Rest gives t the full credit of a task that mostly sleeps, which it would earn in time anyway.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Rest() { t.vruntime = -t.Machine.Spec.SchedulerPeriod / 2 }
 
 // PinToNode stops load balancing from moving t to another NUMA node.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PinToNode() { t.pinned = true }
 
 // PlaceAnywhere gives t its place before it starts, for an untimed task whose node matters.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PlaceAnywhere() { t.Machine.place(t, nil) }
 
 // PlaceOn makes t start on a hardware thread of a core, as a microbenchmark would. Call it before t starts.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PlaceOn(core, thread int) { t.settle(&t.Machine.cores[core].threads[thread]) }
 
 // place spreads tasks over the sockets, then their domains, cores and threads.

@@ -80,6 +80,8 @@ func (t *Task) DoAtOnce(action Action, index, arg int) {
 
 // FoldWork offers the work that t's program has queued, if that is all that it
 // has queued, to fold, which reports whether it has charged for it.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) FoldWork(fold func(work sim.Time) bool) bool {
 	if len(t.queue) > 0 || t.delay.time > 0 || !fold(t.pending) {
 		return false

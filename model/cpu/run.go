@@ -5,6 +5,8 @@ import "github.com/bufsim/bufsim/sim"
 // The event loop runs the steps that a task has queued, and resumes its program when none is left.
 
 // Fire is for the event loop: t's work is done, its alarm has gone off, or its sleep is over.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Fire() {
 	switch t.state {
 	case working:
@@ -89,9 +91,13 @@ func (t *Task) interrupt() {
 
 // Poll, called by an action, keeps t on its CPU doing nothing until someone
 // calls Repeat. Pre-emption waits for that, as it does for an instruction. Any stall passes meanwhile.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Poll() { t.state, t.stallEnd, t.stall = polling, t.Machine.Now()+t.stall, 0 }
 
 // SetAlarm calls alarm at a time, with the arguments of polling task t's current step.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) SetAlarm(at sim.Time, alarm Action) {
 	t.alarm = alarm
 	t.Machine.Set(t.timer, at)
@@ -99,12 +105,18 @@ func (t *Task) SetAlarm(at sim.Time, alarm Action) {
 
 // OnEviction names the alarm that goes off if polling task t is to be pre-empted, or nil for none.
 // A wait that is a loop needs one. Otherwise t would lose its CPU just when it has what it waited for.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) OnEviction(alarm Action) { t.onEviction = alarm }
 
 // Evicted reports whether t will be pre-empted before its next step.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Evicted() bool { return t.evicted }
 
 // Repeat runs the action of t's current step, and goes on from there. It ends a Poll.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Repeat() {
 	if t.state == polling {
 		t.stall += max(t.stallEnd-t.Machine.Now(), 0)

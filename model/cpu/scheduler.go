@@ -35,6 +35,8 @@ type domain struct {
 }
 
 // Wake makes a blocked task runnable.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Wake() {
 	m := t.Machine
 	if t.state != asleep {

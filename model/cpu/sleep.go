@@ -3,6 +3,8 @@ package cpu
 import "github.com/bufsim/bufsim/sim"
 
 // Block, called by an action, takes t off its CPU until someone calls Wake.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Block(on Activity) {
 	t.resumes = t.activity
 	t.SetActivity(on)
@@ -10,6 +12,8 @@ func (t *Task) Block(on Activity) {
 }
 
 // BlockUntil is Block that ends by itself at a time, unless Wake comes first.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) BlockUntil(at sim.Time, on Activity) {
 	t.Block(on)
 	t.Machine.Set(t.timer, max(at, t.Machine.Now()))
@@ -26,9 +30,13 @@ func (t *Task) Sleep(length sim.Time, on Activity) {
 func sleep(t *Task, on, length int) { t.BlockUntil(t.Machine.Now()+sim.Time(length), Activity(on)) }
 
 // Preemptible reports whether a task that woke now might take t's CPU.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Preemptible() bool { return t.core.domain.idle == 0 }
 
 // Asleep reports whether t is blocked.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Asleep() bool { return t.state == asleep }
 
 // Await queues a wait on t's own semaphore, which is how a process sleeps

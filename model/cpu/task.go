@@ -24,11 +24,17 @@ type Task struct {
 	// Untimed makes steps free and immediate, for warming up and replaying.
 	Untimed bool
 	// Counted tasks' time goes into the machine's ledger.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Counted bool
 	// Repeating is set while an action waits for a cache line, to tell its next run from its first.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Repeating bool
 	evicted   bool // it must give way as soon as it can
 	// Free counts the reasons why t's work takes no time, in a what-if experiment.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Free int16
 	// Place is where t runs, or last ran.
 	Place               Place
@@ -67,6 +73,8 @@ type Task struct {
 }
 
 // NewTask returns a task with no program. It is untimed until it is started.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (m *Machine) NewTask(name string) *Task {
 	t := &Task{Machine: m, ID: len(m.tasks), Name: name, Untimed: true, state: ended}
 	t.timer = m.NewTimer(t)
@@ -76,6 +84,8 @@ func (m *Machine) NewTask(name string) *Task {
 }
 
 // Start runs program on t, after a delay. The task ends when program returns.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Start(delay sim.Time, program func()) {
 	body := func() {
 		program()
@@ -90,6 +100,8 @@ func (t *Task) Start(delay sim.Time, program func()) {
 
 // StartSteps starts a task that needs no coroutine: refill is called whenever
 // t has run out of steps, and must queue more or block. It must not Sync.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) StartSteps(delay sim.Time, refill func()) {
 	t.refill, t.Untimed, t.state = refill, false, asleep
 	t.activity, t.since = RunQueue, t.Machine.Now()

@@ -20,6 +20,8 @@ type warmth struct {
 }
 
 // SetFootprint says that t uses so much private memory in each stretch of so much work. Call it before t is placed.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) SetFootprint(size settings.Bytes, pass sim.Time) {
 	t.footprint, t.pass = size, max(pass, 1)
 }
@@ -62,6 +64,8 @@ func (t *Task) payForMisses() {
 
 // TakeColdStart returns what a task that has just won a lock loses to the code and the tables that
 // it needs under it. Only the first critical section after a wake-up has to fetch them.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) TakeColdStart() sim.Time {
 	if !t.coldStart {
 		return 0
@@ -72,6 +76,8 @@ func (t *Task) TakeColdStart() sim.Time {
 
 // PageWalk draws the time to find a page that t seldom uses, whose mean for a warm task is given.
 // It varies widely, and it is the rare long holds of a spinlock that send its spinners to sleep.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PageWalk(warm sim.Time) sim.Time {
 	m := t.Machine
 	mean := warm + kernel.ColdWalk(m.Spec, t.lost())

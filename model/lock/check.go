@@ -9,6 +9,8 @@ import (
 
 // Check fails the simulation if the state of any lock is unsound. With idle,
 // which says that all processes are at rest, none may be held or awaited.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (s *System) Check(idle bool) {
 	for _, c := range s.classes {
 		c.check(idle)

@@ -43,6 +43,8 @@ type Class struct {
 	// Name is the wait event, such as "LWLock:BufferMapping" or "Spin:BufferStrategy".
 	Name string
 	// Free makes the locks, and all work done under them, take no time. They still exclude.
+	//
+	// Deprecated: It is for bufsim's own use, and will keep working.
 	Free bool
 	// Size is how many locks there are, and Memory is where they lie.
 	Size   int
@@ -57,6 +59,8 @@ type Class struct {
 }
 
 // StallNextHolder holds up whoever next takes the busiest of these LWLocks exclusively, as a page fault or a pre-emption would.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (c *Class) StallNextHolder(length sim.Time) {
 	c.stallNext, c.stallAt = length, slices.Index(c.exclusiveAt[:], slices.Max(c.exclusiveAt[:]))
 }
@@ -73,6 +77,8 @@ type Counts struct {
 var spinLoop = basis.Estimated(sim.Nanosecond, "one spin, without its pause: a load, a count and a branch")
 
 // NewSystem returns the locking of a release on a machine.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func NewSystem(memory *cache.Memory, spec *settings.Locks) *System {
 	machine := memory.Machine
 	architecture := machine.Spec.Architecture
@@ -91,6 +97,8 @@ func NewSystem(memory *cache.Memory, spec *settings.Locks) *System {
 }
 
 // Classes returns every class of locks, in the order in which they were made.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (s *System) Classes() []*Class { return s.classes }
 
 func (s *System) newClass(name string, size int, memory *cache.Array) *Class {
@@ -116,6 +124,8 @@ func (s *System) procOf(t *cpu.Task) *proc {
 
 // Awaited returns the lock that t waits for, if any, and a task that holds it.
 // The holder is nil while the lock is free and a woken waiter has yet to run.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (s *System) Awaited(t *cpu.Task) (class *Class, index int, holder *cpu.Task) {
 	switch p := s.procOf(t); {
 	case p.spinningOn != nil:

@@ -3,6 +3,8 @@
 //
 // Calls queue steps and return at once, so a program that must know that its
 // I/O has ended Syncs its task. For an untimed task they change the cache and take no time.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 package storage
 
 import (
