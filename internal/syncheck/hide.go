@@ -10,7 +10,7 @@ import (
 // False addresses lie in the kernel's half of the address space, far enough apart for any slice.
 const (
 	firstFalseAddress uint64 = 0xffff_8000_0000_0000
-	falseAddressBits         = 34
+	falseAddressBits  uint64 = 34
 )
 
 // reference is a slice, a map or a pointer. The first word of each is an address.
