@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
 
@@ -68,6 +69,9 @@ func csvTable(r *results.Results) Table {
 	}
 	for _, event := range waitEvents(r) {
 		addIf(done, "time."+event, func(p *results.Point) any { return p.Time[event] })
+	}
+	for _, m := range kindMetrics(r) {
+		addIf(func(p *results.Point) bool { return done(p) && !math.IsNaN(m.value(p)) }, m.name, func(p *results.Point) any { return m.value(p) })
 	}
 	return t
 }

@@ -64,6 +64,9 @@ func (v *View) HTML() ([]byte, error) {
 	for i, table := range v.tables() {
 		p.Tables = append(p.Tables, pageTable{v.panels[i].title, table})
 	}
+	if kinds := v.kindsTable(); len(kinds.Rows) > 0 {
+		p.Tables = append(p.Tables, pageTable{kindsHeading, kinds})
+	}
 	var html bytes.Buffer
 	err := pageTemplate.Execute(&html, p)
 	return html.Bytes(), err

@@ -55,7 +55,7 @@ func metrics(r *results.Results) []metric {
 		value := func(p *results.Point) float64 { return 100 * p.Time[event] }
 		all = append(all, metric{"time." + event, share("time in " + event), value})
 	}
-	return all
+	return append(all, kindMetrics(r)...)
 }
 
 // MetricNames returns the metrics that all results have.

@@ -166,5 +166,9 @@ func (v *View) Write(w io.Writer, format Format) error {
 		d.table(table)
 	}
 	d.terms(v.notes())
+	if kinds := v.kindsTable(); len(kinds.Rows) > 0 {
+		d.heading(2, kindsHeading)
+		d.table(kinds)
+	}
 	return d.write(w)
 }

@@ -39,6 +39,9 @@ type State struct {
 	Repeats    int     `json:"repeats"`
 }
 
+// UnnamedTransaction, with its number, names a transaction that has no name.
+const UnnamedTransaction = "transaction "
+
 // Transaction describes one kind of transaction.
 type Transaction struct {
 	Throughput float64 `json:"throughput"` // in a second, whatever the run's unit

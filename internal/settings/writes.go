@@ -15,9 +15,10 @@ type Access struct {
 	Extension           Extension `key:"relation_extension" choices:"one-page|by-waiters|bulk" help:"How a table grows: by one page; by 20 more for each waiter, all under the lock; or by one more for each, made ready before the lock."`
 	DeadlockTimeout     sim.Time  `key:"deadlock_timeout" unit:"ms" range:"1ms..1min" help:"Wait for a row lock before looking for a deadlock."`
 
-	IndexOnlyScans   bool             `key:"index_only_scans" help:"A select with index_only can leave out the heap."`
-	PartitionPruning PartitionPruning `key:"partition_pruning" choices:"exclusion|run-time|before-locking" help:"How partitions are left out: by the planner, after locking all; also by the executor (11); or that, with the planner locking only those that remain (12)."`
-	PlanCacheMode    PlanCacheMode    `key:"plan_cache_mode" default:"auto" choices:"auto|force_generic_plan|force_custom_plan" help:"Whether a prepared statement is planned again each time; auto does that where it prunes partitions."`
+	IndexOnlyScans            bool             `key:"index_only_scans" help:"A select with index_only can leave out the heap."`
+	PartitionPruning          PartitionPruning `key:"partition_pruning" choices:"exclusion|run-time|before-locking" help:"How partitions are left out: by the planner, after locking all; also by the executor (11); or that, with the planner locking only those that remain (12)."`
+	PlannerLocksParentIndexes bool             `key:"planner_locks_parent_indexes" help:"Planning also locks a partitioned table's own indexes."`
+	PlanCacheMode             PlanCacheMode    `key:"plan_cache_mode" default:"auto" choices:"auto|force_generic_plan|force_custom_plan" help:"Whether a prepared statement is planned again each time; auto does that where it prunes partitions."`
 
 	BulkReadRing           BulkReadRing `key:"bulk_read_ring" choices:"none|fixed|read-ahead" help:"Buffers that a scan of more than a quarter of the pool reuses: it has no ring; 256kB; or that and room for its reads ahead."`
 	EffectiveIOConcurrency int          `key:"effective_io_concurrency" range:"0..1000" help:"Reads that a scan may have under way; it only sizes a read-ahead ring."`

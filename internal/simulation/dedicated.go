@@ -37,11 +37,12 @@ func (w *World) settleBesideDedicated() {
 // runBesideDedicated times several whole cycles if they are short, and else samples one.
 func (w *World) runBesideDedicated(rate float64) []batch {
 	const shortCycles = minBatches / 2
-	steps := w.Machine.Steps()
-	trial := w.during(func() { w.timeDedicated(int64(w.Point.Clients)) })
-	steps = w.Machine.Steps() - steps
+	firstStep, start, steps := w.Machine.Steps(), w.Machine.Now(), w.followBudget()/shortCycles
+	w.runUntil(forever, often, func() bool { return w.Driver.CyclesTimed() || w.Machine.Steps() >= firstStep+steps })
+	w.timeDedicated(int64(w.Point.Clients))
+	affordable := (w.Machine.Now() - start).Times(float64(steps) / float64(w.Machine.Steps()-firstStep))
 	w.skip(0, rate) // a pause gives the paces
-	if cycle := w.Driver.Cycle(); float64(shortCycles*cycle)/float64(trial.length)*float64(steps) <= float64(w.followBudget()) {
+	if cycle := w.Driver.Cycle(); w.Driver.CyclesTimed() && cycle <= affordable {
 		return w.runUntilPrecise(rate, cycle*shortCycles/minBatches)
 	}
 	return []batch{w.sampleCycle()}

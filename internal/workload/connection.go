@@ -129,7 +129,7 @@ func (c *connection) park() {
 		return
 	}
 	if c.parked, c.serving = true, false; c.cycle != nil {
-		c.cycle.notePace(c.driver.server.Now())
+		c.cycle.updatePaces()
 	}
 	c.driver.parked++
 	c.Await(c.driver.clientRead)

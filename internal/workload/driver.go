@@ -97,7 +97,7 @@ func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Dr
 		if n := i - point.Clients; n < 0 {
 			c.thread, c.leadsThread = d.threads[i%threads], i < threads
 		} else {
-			c.thread, c.leadsThread, c.cycle = d.threads[threads+n], true, &cycle{script: own[n]}
+			c.thread, c.leadsThread, c.cycle = d.threads[threads+n], true, newCycle(own[n])
 		}
 		d.all = append(d.all, c)
 	}

@@ -69,6 +69,11 @@ func (c *connection) plan(s *statement) {
 // lockForPlan locks a table's partitions, and the indexes that the planner opens. It does a part of some work between the locks, and returns the rest.
 func (c *connection) lockForPlan(s *statement, t *target, work sim.Time) (left sim.Time) {
 	partitions := t.table.Partitions()
+	if partitions > 0 && c.plannerOpensIndexes(s, t) && c.driver.methods.Config.PlannerLocksParentIndexes {
+		for _, index := range t.table.Indexes {
+			c.Open(index.Number, t.lockMode())
+		}
+	}
 	if t.locksAll {
 		each := min(partitionLockWork, work/sim.Time(partitions))
 		for p := range partitions {

@@ -16,9 +16,9 @@ type Histogram struct {
 const fineBits = 6
 
 func (h *Histogram) add(t sim.Time) {
-	t = min(t, 1<<(48+fineBits-1)-1) // ten days
-	shift := max(bits.Len64(uint64(t))-fineBits-1, 0)
-	h.counts[shift<<fineBits+int(t>>shift)]++
+	counted := min(t, 1<<(48+fineBits-1)-1) // ten days
+	shift := max(bits.Len64(uint64(counted))-fineBits-1, 0)
+	h.counts[shift<<fineBits+int(counted>>shift)]++
 	h.total++
 	h.sum += float64(t)
 }

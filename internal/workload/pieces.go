@@ -35,7 +35,7 @@ func (s *script) cutIntoPieces(spec *settings.Workload) {
 				p.piecesPerTurn += t.pieces
 			}
 			p.firstPiece, p.endPiece = s.pieces, s.pieces+p.piecesPerTurn*int64(p.Loops*p.Groups)
-			s.pieces = p.endPiece
+			s.pieces, s.parts = p.endPiece, append(s.parts, p)
 		}
 		s.statements[i].endPiece = s.pieces
 	}
@@ -75,7 +75,7 @@ func (c *connection) runPieces(s *statement, p *part) {
 		if c.Deadlocked {
 			return
 		}
-		cycle.done++
 		c.countPiece()
+		cycle.done++
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres/access"
+	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -19,9 +20,10 @@ type script struct {
 	kind       int     // its name's place in the results
 	weight     float64 // as a share of all
 	statements []statement
-	grouped    bool  // one of its tables has several groups
-	ownGroups  int64 // how many are dealt out to the clients, if any
-	remembered int   // lists of keys that it keeps
+	grouped    bool    // one of its tables has several groups
+	ownGroups  int64   // how many are dealt out to the clients, if any
+	remembered int     // lists of keys that it keeps
+	parts      []*part // of all statements
 	pieces     int64
 	long       bool // it is dedicated, and may stop between its pieces
 }
@@ -95,7 +97,7 @@ func compile(point settings.Point, catalog *access.Catalog) (scripts []script, k
 	var meanWork float64
 	for i := range spec.Transactions {
 		s := compileTransaction(point.Setup, &spec.Transactions[i], catalog)
-		s.kind, kinds = kindOf(cmp.Or(s.Name, "transaction "+strconv.Itoa(i+1)), s.Clients > 0, kinds)
+		s.kind, kinds = kindOf(cmp.Or(s.Name, results.UnnamedTransaction+strconv.Itoa(i+1)), s.Clients > 0, kinds)
 		for _, compiled := range s.statements {
 			meanWork += float64(s.weight * float64(compiled.total()))
 		}

@@ -29,16 +29,16 @@ func (c *connection) runUntimed() {
 // mustStop reports whether a dedicated connection has to break its transaction off before the next piece.
 func (c *connection) mustStop() bool {
 	if c.Untimed {
-		return c.cycle.script.long && c.cycle.owed < 1
+		return c.cycle.script.long && !c.cycle.canAffordNext()
 	}
 	return c.cycle.script.long && c.driver.pausing
 }
 
 func (c *connection) countPiece() {
 	if c.Untimed {
-		c.cycle.owed--
+		c.cycle.owed -= c.cycle.nextTakes()
 	} else {
-		c.cycle.timedPieces++
+		c.cycle.timePiece(c.driver.server.Now())
 	}
 }
 

@@ -1,38 +1,38 @@
 package access
 
-import "math/bits"
+import (
+	"math/bits"
 
-// An index in random order pairs its entries with the rows of their group and partition by a
-// fixed stride. That is a prime above any table's size, so each row has one entry.
-const stride = 1_000_000_000_039
+	"github.com/bufsim/bufsim/sim"
+)
+
+// An index in random order pairs its entries, one to one, with the rows of their group and partition.
 
 // Scattered reports whether the index is in random order.
 func (x *Index) Scattered() bool { return x.scattered }
 
 // rowAt returns the key of the row that an entry leads to.
-func (x *Index) rowAt(entry Key) Key {
-	return x.shuffle(entry, func(int64) int64 { return stride })
-}
+func (x *Index) rowAt(entry Key) Key { return x.shuffle(entry, [...]uint64{1, 2, 3}) }
 
 // EntryOf returns the place in the index of a row's entry.
-func (x *Index) EntryOf(row Key) Key { return x.shuffle(row, inverseOfStride) }
+func (x *Index) EntryOf(row Key) Key { return x.shuffle(row, [...]uint64{3, 2, 1}) }
 
-func (x *Index) shuffle(key Key, factor func(rows int64) int64) Key {
+// shuffle is a Feistel network over the next power of four, applied again while the result is too large.
+// Its rounds in the other order undo it.
+func (x *Index) shuffle(key Key, rounds [3]uint64) Key {
 	if !x.scattered || key.Ordinal >= x.table.GroupRows {
 		return key
 	}
 	first, end := x.table.neighbours(key)
-	high, low := bits.Mul64(uint64(key.Ordinal-first), uint64(factor(end-first)))
-	return Key{key.Group, first + int64(bits.Rem64(high, low, uint64(end-first)))}
-}
-
-// inverseOfStride is Euclid's extended algorithm.
-func inverseOfStride(modulus int64) int64 {
-	remainder, nextRemainder, factor, nextFactor := modulus, stride%modulus, int64(0), int64(1)
-	for nextRemainder > 0 {
-		quotient := remainder / nextRemainder
-		remainder, nextRemainder = nextRemainder, remainder-quotient*nextRemainder
-		factor, nextFactor = nextFactor, factor-quotient*nextFactor
+	half := (bits.Len64(uint64(end-first-1)) + 1) / 2
+	mask, value := uint64(1)<<half-1, uint64(key.Ordinal-first)
+	for {
+		left, right := value>>half, value&mask
+		for _, round := range rounds {
+			left, right = right, left^sim.Mix(right<<24|uint64(x.Number)<<2|round)&mask
+		}
+		if value = right<<half | left; int64(value) < end-first {
+			return Key{key.Group, first + int64(value)}
+		}
 	}
-	return (factor + modulus) % modulus
 }

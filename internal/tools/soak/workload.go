@@ -7,7 +7,7 @@ import (
 
 func (d *draft) workload() {
 	d.WriteString("\n[workload]\n")
-	d.set("keys", "uniform", "uniform", "zipfian(1.5)", "gaussian(5)", "exponential(8)", "nurand(255)")
+	d.set("keys", "uniform", "uniform", "zipfian(1.5)", "gaussian(5)", "exponential(8)", "nurand(255)", "special", "pareto", "zipfian(0.8)")
 	d.sometimes(4, "scatter", true)
 	d.sometimes(4, "protocol", "simple")
 	d.sometimes(2, "cpu_per_transaction", "1us", "10us") // little private work makes races likely
@@ -33,10 +33,18 @@ func (d *draft) workload() {
 	if !d.oneIn(4) {
 		statements = slices.Concat(statements, writingStatements)
 	}
-	for range 1 + d.random.Below(3) {
+	for i := range 1 + d.random.Below(3) {
 		d.WriteString("\n[[workload.transaction]]\n")
-		d.sometimes(2, "function", true)
-		d.WriteString("statements = [\n")
+		d.set(pick(d, "function", "function", "autocommit"), true, false)
+		d.sometimes(8, "own_group", "a")
+		if i > 0 && d.oneIn(4) {
+			d.set("clients", 1, 2)
+			if d.WriteString("statements = [\n"); d.oneIn(2) {
+				fmt.Fprintf(d, "  "+pick(d, longStatements...)+",\n", pick(d, "a", "b"))
+			}
+		} else {
+			d.WriteString("statements = [\n")
+		}
 		for range 1 + d.random.Below(3) {
 			fmt.Fprintf(d, "  "+pick(d, statements...)+",\n", pick(d, "a", "b"))
 		}
@@ -50,11 +58,16 @@ func (d *draft) workload() {
 var (
 	readingStatements = []string{
 		`{ select = %q }`, `{ select = [%q, "a"], loops = 3 }`, `{ select = %q, range = 7 }`, `{ scan = %q }`,
+		`{ select = %q, index = 2, range = 4 }`, `{ select = %q, index_only = true, finds = 0.7, among = 9 }`,
+		`{ select = %q, prunes = false }, { select = "b", joined = true, loops = 2, cpu = "3us" }`,
 	}
 	writingStatements = []string{
 		`{ update = %q }`, `{ update = %q, loops = 2, changes_index = true }`, `{ update = %q, newest = 3, range = 3 }`,
 		`{ insert = %[1]q }, { update = %[1]q, same_row = true }`, `{ delete = %q, groups = 2 }`,
+		`{ delete = %[1]q }, { insert = %[1]q, same_row = true }`, `{ update = %q, index = 2, range = 2, finds = 0.5, beyond_end = true }`,
 	}
+	// With one of these a dedicated transaction is cut into pieces.
+	longStatements = []string{`{ select = %q, loops = 1200 }`, `{ scan = %q, loops = 80 }`, `{ insert = %q, range = 1000 }`}
 )
 
 const dropping = `
@@ -73,7 +86,12 @@ func (d *draft) table(name string) {
 	perPage := pick(d, 1, 3, 20, 200)
 	d.set("rows", 1, 30, 15*perPage, 40*perPage)
 	d.set("rows_per_page", perPage)
-	d.sometimes(3, "indexes", 3)
+	d.set("indexes", 1, 2, 3)
+	d.sometimes(4, "partitions", 1, 2, 7)
+	d.sometimes(4, "unvacuumed", 0.3)
+	if d.oneIn(4) {
+		d.WriteString("index = [{ order = \"random\", children_per_page = 3 }]\n")
+	}
 	d.sometimes(2, "keys_per_leaf", 4)
 	d.sometimes(2, "fillfactor", 70)
 	d.sometimes(3, "group_rows", 10)
