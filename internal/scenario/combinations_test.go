@@ -25,6 +25,7 @@ func TestACombinationGetsOneRemarkOrNone(t *testing.T) {
 		"postgres = { release = 15, effective_io_concurrency = 4 }":                "effective_io_concurrency has no effect",
 		"postgres = { transaction_buffers = 32, max_clog_buffers = 64 }":           "max_clog_buffers has no effect",
 		"postgres = { buffer_mapping = 'global-lock', bulk_read_ring = 'fixed' }":  "bulk_read_ring has no effect",
+		"[postgres]\nbtree_root_stays_pinned = true\nbtree_metapage_cache = false": "btree_metapage_cache has no effect",
 	} {
 		var got []string
 		if s, err := Parse(bundled, "a.toml", []byte(text), plan.Overrides{}); err != nil {
@@ -36,6 +37,19 @@ func TestACombinationGetsOneRemarkOrNone(t *testing.T) {
 			t.Errorf("%s\ngave %q, want %q", text, got, want)
 		}
 	}
+}
+
+func TestKeptRootsMayNotPinTheWholePool(t *testing.T) {
+	const text = `
+		clients = 8
+		workload.table = [{ name = "t", rows = 1000, indexes = 20 }]
+		workload.transaction = [{ statements = [{ update = "t" }] }]
+		postgres.shared_buffers = 51`
+	const keep = "postgres.btree_root_stays_pinned=true"
+	parse(t, text, plan.Overrides{})
+	_, err := Parse(bundled, "roots.toml", []byte(text), plan.Overrides{Set: []string{keep}})
+	wantError(t, err, "the kept roots and the clients could pin the whole pool; postgres.shared_buffers must be at least 52 pages")
+	parse(t, text, plan.Overrides{Set: []string{keep, "postgres.shared_buffers=52"}})
 }
 
 func TestTransactionsTooLongToMeasureAreRefused(t *testing.T) {

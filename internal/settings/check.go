@@ -68,6 +68,8 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
 		c.fail(fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
+	} else if p.Postgres.RootStaysPinned {
+		c.keptRoots(p)
 	}
 	c.storage(p)
 	c.wal(&p.Postgres)
@@ -80,6 +82,21 @@ func (w *Workload) pinsPerBackend() int {
 		return 4
 	}
 	return 2
+}
+
+// keptRoots leaves room for the clients' other pins. All backends keep the same roots, so each index counts once.
+func (c *checker) keptRoots(p Point) {
+	roots, otherPins := 0, p.Clients
+	for i := range p.Workload.Tables {
+		roots += p.Workload.Tables[i].Indexes
+	}
+	if c.isSet("postgres.shared_buffers") {
+		otherPins *= p.Workload.pinsPerBackend()
+	}
+	if need := Pages(roots + otherPins); p.Postgres.SharedBuffers < need {
+		c.fail(fmt.Sprintf("the kept roots and the clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", need),
+			"postgres.btree_root_stays_pinned", "postgres.shared_buffers", "clients")
+	}
 }
 
 func (c *checker) connections(p Point) {
@@ -134,6 +151,7 @@ func (c *checker) idleSwitches(p *Postgres) {
 	c.idle(p.BulkReadRing != ReadAheadRing, `unless postgres.bulk_read_ring is "read-ahead"`, "postgres.effective_io_concurrency")
 	c.idle(!p.FastPathFollowsMaxLocks, "before release 18, as the model's lock table never fills", "postgres.max_locks_per_transaction")
 	c.idle(c.isSet("postgres.fast_path_slots"), "while postgres.fast_path_slots is set", "postgres.max_locks_per_transaction")
+	c.idle(p.RootStaysPinned, "while backends keep the roots pinned", "postgres.btree_metapage_cache")
 	c.idle(p.WALInsert == OneInsertLock, "with the one WALInsertLock", "postgres.num_xloginsert_locks")
 	c.idle(p.WALWriter == NoWALWriter, "with no WAL writer", "postgres.wal_writer_delay", "postgres.wal_writer_flush_after")
 	c.idle(p.TransactionBuffers > 0, "while postgres.transaction_buffers is set", "postgres.min_clog_buffers", "postgres.max_clog_buffers")
