@@ -17,13 +17,17 @@ var examplePlots = map[string]examplePlot{
 	"numa-clock":  {report.Throughput, []string{"one-hand", "batched", "per-node"}},
 	"partitions":  {report.Throughput, nil},
 	"policies":    {report.Throughput, []string{"clock-sweep", "arc", "sieve", "s3-fifo"}},
+	"root-pin":    {report.Throughput, nil},
 	"usage-count": {"buffer_allocs", nil},
 }
 
 // variation is a bundled scenario with a --set. It has no files of its own, and serves only an excerpt.
 type variation struct{ name, scenario, set string }
 
-var variations = []variation{{"partitions-fits", "partitions", "workload.scale=50"}}
+var variations = []variation{
+	{"partitions-fits", "partitions", "workload.scale=50"},
+	{"root-pin-19", "root-pin", "postgres.release=19"},
+}
 
 var excerpts = []excerpt{
 	{
@@ -65,6 +69,16 @@ var excerpts = []excerpt{
 			{"tps, 1 client", "policies", "%s, 1 client", throughput},
 			{"tps, 96 clients", "policies", "%s, 96 clients", throughput},
 			{"Waiting for the list lock, 96 clients", "policies", "%s, 96 clients", listLockWait},
+		},
+	},
+	{
+		page: examplesFolder + "root-pin.md", heading: "Load",
+		rows: []string{"1 client", "8 clients", "24 clients", "48 clients", "96 clients"},
+		columns: []column{
+			{"tps, pin-each-time", "root-pin", "pin-each-time, %s", throughput},
+			{"tps, stays-pinned", "root-pin", "stays-pinned, %s", throughput},
+			{"Change", "root-pin", "stays-pinned, %s", change},
+			{"Change on release 19", "root-pin-19", "stays-pinned, %s", change},
 		},
 	},
 	{
