@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
+	"github.com/bufsim/bufsim/internal/simtest/bundled"
+	"github.com/bufsim/bufsim/internal/tools/soak"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/policies"
 	"github.com/bufsim/bufsim/sim"
@@ -38,7 +40,9 @@ func TestConformance(t *testing.T) {
 				t.Run(o.Name, func(t *testing.T) { worksAtLimits(t, policy, o) })
 			}
 			t.Run("timed-as-untimed", func(t *testing.T) { choosesAlikeTimed(t, policy) })
-			t.Run("snapshot", func(t *testing.T) { goesOnFromSnapshot(t, policy) })
+			if err := soak.CheckPolicy(bundled.Point(t, 1, policy)); err != nil {
+				t.Error(err)
+			}
 		})
 	}
 }
@@ -74,20 +78,6 @@ func choosesAlikeTimed(t *testing.T, policy string) {
 	timed.run(1, func(b *bufmgr.Backend, _ *sim.Random) { got = timed.choices(b, 1) })
 	if !slices.Equal(got, untimed.choices(untimed.alone, 1)) {
 		t.Error("one backend chooses other victims when it is timed; Sync before reading what a queued step changes")
-	}
-}
-
-func goesOnFromSnapshot(t *testing.T, policy string) {
-	original, restored := newServer(t, policy), newServer(t, policy)
-	original.choices(original.alone, 1)
-	snapshot, transaction := original.State.Save(), original.alone.Transaction
-	want := original.choices(original.alone, 2)
-	for range 2 { // the first use must leave the snapshot as it was
-		restored.State.Restore(snapshot)
-		restored.alone.Transaction = transaction
-		if !slices.Equal(restored.choices(restored.alone, 2), want) {
-			t.Fatal("a restored policy chooses other victims; register all of its state with sim.Keep or PerBuffer")
-		}
 	}
 }
 

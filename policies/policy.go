@@ -36,6 +36,9 @@ type Backend struct {
 	partition int // of the sweep, for the allocation under way
 	claim     claim
 	looks     int // at buffers, in that allocation
+	// For the checks: the latest buffer that Claim pinned, and how many it has in this call of the policy.
+	claimed buffer.ID
+	claims  int
 }
 
 // Env is what a policy is built from.
@@ -76,6 +79,7 @@ func (e *Env) Claim(b *Backend, id buffer.ID) bool {
 	free := h.Pins == 0
 	if free {
 		h.Pins++
+		b.claimed, b.claims = id, b.claims+1
 	}
 	e.Pool.Unlock(b.Task, id)
 	return free

@@ -30,7 +30,7 @@ func newPolicy(design Design, e *Env) Policy {
 	for _, own := range e.Locks.Classes()[earlierLocks:] {
 		state.Under(own)
 	}
-	return &watched{p, placeOf(p, "Hit"), placeOf(p, "Victim"), placeOf(p, "Loaded")}
+	return &watched{p, e, placeOf(p, "Hit"), placeOf(p, "Victim"), placeOf(p, "Loaded")}
 }
 
 // isSimulators reports whether a type is one that a policy is given, and not its own state.
@@ -46,26 +46,43 @@ func isSimulators(t reflect.Type) bool {
 	return false
 }
 
-// watched looks for changed numbers as each method returns, while it can still name the method.
+// watched checks what each method has done as it returns, while it can still name the method.
 type watched struct {
 	policy                    Policy
+	env                       *Env
 	inHit, inVictim, inLoaded func() string
 }
 
 func (w *watched) Hit(b *Backend, id buffer.ID) {
+	b.claims = 0
 	w.policy.Hit(b, id)
-	b.Checked.Returned(w.inHit)
+	w.returned(b, 0, w.inHit)
 }
 
 func (w *watched) Victim(b *Backend, page buffer.Tag) buffer.ID {
-	id := w.policy.Victim(b, page)
-	b.Checked.Returned(w.inVictim)
+	b.claims = 0
+	id, pool := w.policy.Victim(b, page), w.env.Pool
+	if id < 0 || int(id) >= pool.Size() || pool.StaleHeader(id).Pins == 0 || b.claims > 0 && id != b.claimed {
+		sim.Fail("%s returned buffer %d without having claimed it, %s", b.Name, id, w.inVictim())
+	}
+	w.returned(b, 1, w.inVictim)
 	return id
 }
 
 func (w *watched) Loaded(b *Backend, id buffer.ID, old, page buffer.Tag) {
+	b.claims = 0
 	w.policy.Loaded(b, id, old, page)
-	b.Checked.Returned(w.inLoaded)
+	w.returned(b, 0, w.inLoaded)
+}
+
+func (w *watched) returned(b *Backend, mostClaims int, place func() string) {
+	if b.claims > mostClaims {
+		sim.Fail("%s claimed a buffer that is not its victim, %s", b.Name, place())
+	}
+	if b.Checked.Holds(w.env) {
+		sim.Fail("%s returned without Unlock, %s", b.Name, place())
+	}
+	b.Checked.Returned(place)
 }
 
 func placeOf(p Policy, name string) func() string {

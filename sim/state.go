@@ -1,5 +1,7 @@
 package sim
 
+import "reflect"
+
 // State lists the variables that outlast a warm-up. A model registers them as
 // it is built; a Snapshot then carries them to another model built the same way.
 type State struct {
@@ -12,9 +14,21 @@ type State struct {
 // Deprecated: It is for bufsim's own use, and will keep working.
 type Snapshot []any
 
-// Keep registers a variable that holds no pointers, slices or maps.
-func Keep[T any](s *State, variable *T) {
-	KeepWith(s, variable, func(value T) T { return value })
+// Keep registers a plain variable, or a map or a slice of plain values. A plain value holds no pointers, slices or maps.
+func Keep[T any](s *State, variable *T) { KeepWith(s, variable, shallowCopy) }
+
+func shallowCopy[T any](value T) T {
+	switch v := reflect.ValueOf(&value).Elem(); {
+	case v.Kind() == reflect.Slice && !v.IsNil():
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+	case v.Kind() == reflect.Map && !v.IsNil():
+		clone := reflect.MakeMapWithSize(v.Type(), v.Len())
+		for key, element := range v.Seq2() {
+			clone.SetMapIndex(key, element)
+		}
+		v.Set(clone)
+	}
+	return value
 }
 
 // KeepSlice registers a slice whose elements hold no pointers, slices or maps.
@@ -45,7 +59,7 @@ func (s *State) Save() Snapshot {
 // Deprecated: It is for bufsim's own use, and will keep working.
 func (s *State) Restore(snapshot Snapshot) {
 	if len(snapshot) != len(s.restorers) {
-		Fail("a snapshot of %d variables does not fit a model with %d", len(snapshot), len(s.restorers))
+		Fail("a snapshot of %d variables does not fit a model with %d; what is kept must not depend on the clients, or on a setting with a warm tag", len(snapshot), len(s.restorers))
 	}
 	for i, restore := range s.restorers {
 		restore(snapshot[i])

@@ -30,7 +30,7 @@ func NewModel() Model {
 func (m Model) measureSafely(ctx context.Context, p settings.Point) (_ *results.Figures, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a bug in bufsim: %v\n%s", cause, debug.Stack())
+			err = fmt.Errorf("a bug in bufsim, or in a policy of your own: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	figures, err := m.Measure(ctx, p)

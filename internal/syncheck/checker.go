@@ -92,7 +92,7 @@ func (c *Checker) Scrambled() (names []string) {
 // hideFrom hides what p may not touch, and shows the rest. It returns the name of a variable that was changed while hidden, if any.
 func (c *Checker) hideFrom(p *Program, lead Lead) (changed string) {
 	for _, s := range c.states {
-		hide := lead > s.allowed && !slices.ContainsFunc(s.locks, p.holds)
+		hide := lead > s.allowed && !slices.ContainsFunc(s.locks, p.Holds)
 		if s.hidden && (!hide || len(s.numbers) > 0) {
 			changed = s.show(changed)
 		}

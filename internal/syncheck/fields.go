@@ -45,6 +45,10 @@ func (w walk) add(name string, v reflect.Value) {
 		} else {
 			w.state.addReference(name, v)
 		}
+	case reflect.Interface:
+		if held := v.Elem(); held.Kind() == reflect.Pointer && !held.IsNil() && !w.leadsToSimulator(held.Type()) {
+			w.follow(name, held)
+		}
 	case reflect.Slice, reflect.Map:
 		w.state.addReference(name, v)
 	default:

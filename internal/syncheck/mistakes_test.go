@@ -33,8 +33,9 @@ type link struct{ next *link }
 
 // The registry has no way out, so one policy serves for all cases.
 var (
-	newcomersHit func(p *newcomer, b *policies.Backend, id buffer.ID)
-	markedLine   string
+	newcomersHit  func(p *newcomer, b *policies.Backend, id buffer.ID)
+	markedLine    string
+	hitsOfAllRuns int
 )
 
 // mark notes its caller's line, which the message must name.
@@ -120,6 +121,18 @@ func TestANewcomersMistakeIsNamed(t *testing.T) {
 		},
 		"newcomer.last was read": func(p *newcomer, b *policies.Backend, _ buffer.ID) {
 			b.Compute(sim.Time(p.last&0xff) * sim.Nanosecond)
+		},
+		"not its victim, in Hit": func(p *newcomer, b *policies.Backend, id buffer.ID) { p.Claim(b, (id+1)%64) },
+		"without Unlock, in Hit": func(p *newcomer, b *policies.Backend, _ buffer.ID) { p.Lock(b) },
+		"forgets something": func(p *newcomer, b *policies.Backend, _ buffer.ID) {
+			if p.clock++; p.clock%7 == 0 {
+				p.Tick(b)
+			}
+		},
+		"does not repeat": func(p *newcomer, b *policies.Backend, _ buffer.ID) {
+			if hitsOfAllRuns++; hitsOfAllRuns%1009 == 0 {
+				p.Tick(b)
+			}
 		},
 		"an action must use Stall": func(p *newcomer, b *policies.Backend, _ buffer.ID) { b.Do(p.count, 0, 0) },
 	} {

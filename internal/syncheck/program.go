@@ -114,7 +114,10 @@ func (p *Program) letGo(class any) {
 	}
 }
 
-func (p *Program) holds(class any) bool { return slices.Contains(p.asked[:p.granted], class) }
+// Holds reports whether the program has been granted a lock of a class.
+func (p *Program) Holds(class any) bool {
+	return p != nil && slices.Contains(p.asked[:p.granted], class)
+}
 
 // Stale runs read with nothing hidden.
 func (p *Program) Stale(read func()) {

@@ -16,6 +16,9 @@ import (
 // Measure simulates a point, and fails if it breaks an invariant or a law.
 // The checks add steps, so the figures differ a little from an ordinary run's.
 func Measure(ctx context.Context, p settings.Point) (results.Figures, error) {
+	if err := CheckPolicy(p); err != nil {
+		return results.Figures{}, err
+	}
 	var window littlesLaw
 	var scrambled []string // a policy's plain numbers, whose stale reads do not fault
 	simulator, observer := new(simulation.Simulator), simulation.Observer{
