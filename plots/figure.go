@@ -12,6 +12,8 @@ type Figure struct {
 	Panels  []Panel
 	// Hollow is the legend's word for what HollowDots show.
 	Hollow string
+	// Z is the scale of the colours of Cells. They diverge from white if the values lie on both sides of zero.
+	Z Axis
 }
 
 // Axis describes a scale. Its limits come from the points of all panels.
@@ -53,6 +55,8 @@ type Series struct {
 	Style  int
 	Kind   Kind
 	Points []Point
+	// Grade, from above 0 to 1, takes the colour from a scale instead of from Style, for series that have an order.
+	Grade float64
 }
 
 // Kind is a way to draw a series.
@@ -64,6 +68,7 @@ const (
 	Dots                   // markers alone
 	HollowDots             // larger, open markers, which leave a Curve visible
 	Bars                   // a bar from Low to High at each X; X counts 0, 1, 2, ...
+	Cells                  // a heat map: a rectangle at each X and Y, which both count 0, 1, 2, ...
 )
 
 // Point is a value, with an interval if Low is less than High.
@@ -73,6 +78,7 @@ type Point struct {
 	Band      [2]float64 // a wider range, shaded along a Curve if its ends differ
 	Doubtful  bool       // drawn with a question mark
 	Hint      string     // shown on hover in SVG
+	Z         float64    // the value of one of Cells, which is crossed out if that is NaN
 }
 
 func (p Point) hasBand() bool { return p.Band[0] < p.Band[1] }
@@ -84,7 +90,7 @@ func (f Figure) legend() []Series {
 	hollow := false
 	for _, panel := range f.Panels {
 		for _, series := range panel.Series {
-			if len(series.Points) == 0 {
+			if len(series.Points) == 0 || series.Kind == Cells {
 				continue
 			}
 			hollow = hollow || series.Kind == HollowDots

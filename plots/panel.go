@@ -20,7 +20,8 @@ var (
 type panelPlotter struct {
 	Panel
 	x, y scale
-	svg  *svgCanvas // nil unless the figure is an SVG
+	z    *colourScale // nil unless the figure has Cells
+	svg  *svgCanvas   // nil unless the figure is an SVG
 }
 
 func (pp panelPlotter) draw(c draw.Canvas) {
@@ -52,7 +53,9 @@ func setUpAxis(axis *plot.Axis, label string, ticks plot.ConstantTicks) {
 // Plot is gonum's call to draw inside the axes.
 func (pp panelPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 	for _, tick := range p.Y.Tick.Marker.Ticks(0, 1) {
-		c.StrokeLine2(draw.LineStyle{Color: gridColor, Width: 0.5}, c.Min.X, c.Y(tick.Value), c.Max.X, c.Y(tick.Value))
+		if pp.z == nil {
+			c.StrokeLine2(draw.LineStyle{Color: gridColor, Width: 0.5}, c.Min.X, c.Y(tick.Value), c.Max.X, c.Y(tick.Value))
+		}
 	}
 	for _, mark := range pp.Marks {
 		pp.drawMark(c, mark)
@@ -64,9 +67,12 @@ func (pp panelPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 		points := slices.DeleteFunc(slices.Clone(series.Points), func(p Point) bool { return !pp.x.shows(p.X) || !pp.y.shows(p.Y) })
 		slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
 		pp.svg.inSeries(series.Style, func() {
-			if series.Kind == Bars {
+			switch series.Kind {
+			case Bars:
 				pp.drawBars(c, series, points)
-			} else {
+			case Cells:
+				pp.drawCells(c, points)
+			default:
 				pp.drawPoints(c, series, points)
 			}
 		})
@@ -161,15 +167,15 @@ func (pp panelPlotter) drawBars(c draw.Canvas, series Series, points []Point) {
 	for _, p := range points {
 		if p.Low < p.High {
 			bar := vg.Rectangle{Min: pp.at(c, p.X-0.4, p.Low), Max: pp.at(c, p.X+0.4, p.High)}
-			fillBar(c, series, bar)
+			fillWithEdge(c, series.color(), bar)
 			pp.svg.hint(bar, p.Hint)
 		}
 	}
 }
 
-// fillBar gives a bar a white edge, so that neighbours stay apart whatever their colours look like.
-func fillBar(c draw.Canvas, series Series, bar vg.Rectangle) {
-	c.SetColor(series.color())
+// fillWithEdge gives a bar or a cell a white edge, so that neighbours stay apart whatever their colours look like.
+func fillWithEdge(c draw.Canvas, colour color.Color, bar vg.Rectangle) {
+	c.SetColor(colour)
 	c.Fill(bar.Path())
 	c.SetLineStyle(draw.LineStyle{Color: color.White, Width: 0.4})
 	c.Stroke(bar.Path())

@@ -15,11 +15,12 @@ type Piece struct {
 // Pieces returns the panels and the legend of f, drawn small enough for a phone.
 func (f Figure) Pieces() (panels, legend []Piece) {
 	x, y := f.scales()
+	z := f.colours()
 	for _, panel := range f.Panels {
 		const width, height = 340, 260
 		svg, title := newSVGCanvas(width, height), panel.Title
 		panel.Title = ""
-		panelPlotter{panel, x, y, svg}.draw(draw.Crop(draw.NewCanvas(svg, width, height), 2, -8, 2, -8))
+		panelPlotter{panel, x, y, z, svg}.draw(draw.Crop(draw.NewCanvas(svg, width, height), 2, -8, 2, -8))
 		panels = append(panels, Piece{Title: title, SVG: svg.String()})
 	}
 	for _, series := range f.legend() {
@@ -27,6 +28,11 @@ func (f Figure) Pieces() (panels, legend []Piece) {
 		svg := newSVGCanvas(sampleWidth, height)
 		series.drawSample(draw.NewCanvas(svg, sampleWidth, height), vg.Point{X: sampleWidth / 2, Y: height / 2})
 		legend = append(legend, Piece{series.Name, series.Description, series.Style, svg.String()})
+	}
+	if z != nil {
+		svg := newSVGCanvas(keyWidth, keyHeight)
+		z.drawKey(draw.NewCanvas(svg, keyWidth, keyHeight), vg.Point{})
+		legend = append(legend, Piece{Style: neutralStyle, SVG: svg.String()})
 	}
 	return panels, legend
 }

@@ -32,8 +32,11 @@ func (f Figure) scales() (x, y scale) {
 				}
 				x.include(p.X)
 				y.include(p.Y)
-				if series.Kind == Bars {
+				if series.Kind == Bars || series.Kind == Cells {
 					x.include(p.X-0.5, p.X+0.5)
+				}
+				if series.Kind == Cells {
+					y.include(p.Y-0.5, p.Y+0.5)
 				}
 				if p.Low < p.High {
 					y.include(p.Low, p.High)
@@ -43,6 +46,9 @@ func (f Figure) scales() (x, y scale) {
 				}
 			}
 		}
+	}
+	if f.hasCells() && x.low < x.high && y.low < y.high {
+		return x, y // cells fill their panel
 	}
 	x.pad()
 	y.pad()

@@ -39,6 +39,10 @@ func (s Series) color() color.Color {
 	if s.Style < 0 {
 		return faintInk
 	}
+	if s.Grade > 0 {
+		const beforeYellow = 0.8
+		return rising.at(float64(beforeYellow * s.Grade))
+	}
 	if s.Kind == Bars {
 		return palette[s.Style%len(palette)]
 	}
@@ -53,7 +57,11 @@ func (s Series) shade() color.Color {
 }
 
 func (s Series) line() draw.LineStyle {
-	return draw.LineStyle{Color: s.color(), Width: 1.4, Dashes: dashes[max(s.Style, 0)%len(dashes)]}
+	line := draw.LineStyle{Color: s.color(), Width: 1.4}
+	if s.Grade <= 0 { // graded colours differ in grey as they are
+		line.Dashes = dashes[max(s.Style, 0)%len(dashes)]
+	}
+	return line
 }
 
 func (s Series) drawMarker(c draw.Canvas, at vg.Point) {
