@@ -3,6 +3,7 @@ package plots
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot/vg"
@@ -21,7 +22,9 @@ func (f Figure) colours() *colourScale {
 		return nil
 	}
 	z := &colourScale{scale{f.Z, math.Inf(1), math.Inf(-1)}, rising}
+	againstZero := false
 	for _, panel := range f.Panels {
+		againstZero = againstZero || slices.ContainsFunc(panel.Guides, func(g Guide) bool { return g.Slope == 0 })
 		for _, series := range panel.Series {
 			for i := 0; series.Kind == Cells && i < len(series.Points); i++ {
 				z.include(series.Points[i].Z)
@@ -29,8 +32,8 @@ func (f Figure) colours() *colourScale {
 		}
 	}
 	switch {
-	case !z.Log && z.low < 0 && z.high >= 0:
-		z.high = max(z.high, -z.low)
+	case !z.Log && againstZero:
+		z.high = max(z.high, -z.low, 0)
 		z.low, z.ramp = -z.high, diverging
 	case !z.Log && z.FromZero && z.low <= z.high:
 		// From zero itself all cells might look alike. Over less than this, noise would look like a slope.

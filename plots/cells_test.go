@@ -19,7 +19,7 @@ func TestCellsTakeAnyNumbers(t *testing.T) {
 	for _, values := range [][]float64{{}, {0}, {1, 1}, {-1, -1}, {math.NaN()}, {math.Inf(1), 1}, {-1e90, 1e90}, {1e15, 1e15 + 1}} {
 		for _, z := range []Axis{{}, {Log: true}, {FromZero: true}} {
 			f := heatMap(values...)
-			f.Z = z
+			f.Z, f.Panels[0].Guides = z, make([]Guide, len(values)%2)
 			svg := render(t, f, SVG)
 			texts(t, svg) // which checks that it is well-formed
 			if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
@@ -39,7 +39,9 @@ func TestCellsShowTheirValuesIfAllHaveRoom(t *testing.T) {
 }
 
 func TestColoursDivergeFromZeroAndDoNotMagnifyNoise(t *testing.T) {
-	if z := heatMap(-5, 20).colours(); z.place(0) != 0.5 || !slices.Equal(z.ramp, diverging) {
+	changes := heatMap(-5, -20)
+	changes.Panels[0].Guides = []Guide{{}}
+	if z := changes.colours(); z.place(0) != 0.5 || !slices.Equal(z.ramp, diverging) {
 		t.Errorf("zero is at %v of the colours", z.place(0))
 	}
 	level := heatMap(999, 1000)

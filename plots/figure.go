@@ -12,7 +12,7 @@ type Figure struct {
 	Panels  []Panel
 	// Hollow is the legend's word for what HollowDots show.
 	Hollow string
-	// Z is the scale of the colours of Cells. They diverge from white if the values lie on both sides of zero.
+	// Z is the scale of the colours of Cells. With a Guide of slope 0 they diverge from white at zero.
 	Z Axis
 }
 

@@ -32,8 +32,9 @@ func (pp panelPlotter) draw(c draw.Canvas) {
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color = labelStyle.Font, ink
 
 	const labelsAndTitle, gap = 55, 5
-	setUpAxis(&p.X, clip(pp.x.Label, labelStyle, size.X-labelsAndTitle), pp.x.ticks(func(label string) float64 {
-		return float64((tickStyle.Width(label) + gap) / (size.X - labelsAndTitle))
+	width := size.X - labelsAndTitle - pp.y.roomForWords()
+	setUpAxis(&p.X, clip(pp.x.Label, labelStyle, width), pp.x.ticks(func(label string) float64 {
+		return float64((tickStyle.Width(label) + gap) / width)
 	}))
 	setUpAxis(&p.Y, clip(pp.y.Label, labelStyle, size.Y-labelsAndTitle), pp.y.ticks(func(string) float64 {
 		return float64(tickStyle.Font.Size / (size.Y - labelsAndTitle))
@@ -52,16 +53,8 @@ func setUpAxis(axis *plot.Axis, label string, ticks plot.ConstantTicks) {
 
 // Plot is gonum's call to draw inside the axes.
 func (pp panelPlotter) Plot(c draw.Canvas, p *plot.Plot) {
-	for _, tick := range p.Y.Tick.Marker.Ticks(0, 1) {
-		if pp.z == nil {
-			c.StrokeLine2(draw.LineStyle{Color: gridColor, Width: 0.5}, c.Min.X, c.Y(tick.Value), c.Max.X, c.Y(tick.Value))
-		}
-	}
-	for _, mark := range pp.Marks {
-		pp.drawMark(c, mark)
-	}
-	for _, guide := range pp.Guides {
-		pp.drawGuide(c, guide)
+	if pp.z == nil { // a heat map has no lines behind it
+		pp.drawLines(c, p.Y.Tick.Marker.Ticks(0, 1))
 	}
 	for _, series := range pp.Series {
 		points := slices.DeleteFunc(slices.Clone(series.Points), func(p Point) bool { return !pp.x.shows(p.X) || !pp.y.shows(p.Y) })
@@ -76,6 +69,18 @@ func (pp panelPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 				pp.drawPoints(c, series, points)
 			}
 		})
+	}
+}
+
+func (pp panelPlotter) drawLines(c draw.Canvas, levels []plot.Tick) {
+	for _, tick := range levels {
+		c.StrokeLine2(draw.LineStyle{Color: gridColor, Width: 0.5}, c.Min.X, c.Y(tick.Value), c.Max.X, c.Y(tick.Value))
+	}
+	for _, mark := range pp.Marks {
+		pp.drawMark(c, mark)
+	}
+	for _, guide := range pp.Guides {
+		pp.drawGuide(c, guide)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 // scale places an axis's values between 0 and 1. gonum only ever sees those
@@ -119,7 +120,7 @@ func (s *scale) ticks(room func(label string) float64) plot.ConstantTicks {
 		if !s.contains(tick.Value) {
 			continue
 		}
-		place, label := s.place(tick.Value), clip(tick.Label, tickStyle, 90)
+		place, label := s.place(tick.Value), clip(tick.Label, tickStyle, widestTickLabel)
 		if half := room(label) / 2; place-half >= free {
 			free = place + half
 		} else {
@@ -128,6 +129,16 @@ func (s *scale) ticks(room func(label string) float64) plot.ConstantTicks {
 		ticks = append(ticks, plot.Tick{Value: place, Label: label})
 	}
 	return ticks
+}
+
+const widestTickLabel = 90
+
+// roomForWords returns how much wider than a number the widest of an axis's own labels is.
+func (s *scale) roomForWords() (room vg.Length) {
+	for _, tick := range s.Ticks {
+		room = max(room, tickStyle.Width(clip(tick.Label, tickStyle, widestTickLabel))-tickStyle.Width("100k"))
+	}
+	return room
 }
 
 // roundValues returns a handful of round numbers that cover the scale.
