@@ -126,6 +126,8 @@ func flagValues(flag *pflag.Flag, before []string, typed string) (words []string
 		return catalogNames("machine", "")
 	case "x":
 		return append(scenarios.Keys(), "clients")
+	case "y", "overlay":
+		return append(scenarios.Keys(), "clients", "variant")
 	case "variant":
 		for _, word := range before[2:] {
 			if isScenario := strings.HasSuffix(word, ".toml") || slices.Contains(scenarioNames(), word); !isScenario {

@@ -29,7 +29,7 @@ func defineMerge(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(err)
 		}
-		written := experiment.PathsWritten(cmp.Or(*output.out, defaultFolder(whole.Name)), runFiles...)
+		written := experiment.PathsWritten(cmp.Or(*output.out, defaultFolder(whole.Name)), sweepFiles...)
 		if err := env.protect(locateResults(args), written...); err != nil {
 			return err
 		}

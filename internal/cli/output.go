@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -22,6 +23,12 @@ const (
 )
 
 var runFiles = []string{results.FileName, csvFile, report.Throughput + ".svg", report.Throughput + ".png", reportFile}
+
+// heatMapSuffix follows a metric in the name of a heat map's file.
+const heatMapSuffix = "-heatmap"
+
+// sweepFiles are those of a run that sweeps two keys or more.
+var sweepFiles = append(slices.Clone(runFiles), report.Throughput+heatMapSuffix+".svg", report.Throughput+heatMapSuffix+".png")
 
 // outputOptions are the flags of the commands that print and write a run's results.
 type outputOptions struct {
@@ -53,7 +60,7 @@ func (o outputOptions) path(scenario string, shard experiment.Shard) string {
 
 // open locks the output folder.
 func (o outputOptions) open(scenario string, shard experiment.Shard) (*experiment.Folder, error) {
-	folder, err := experiment.OpenFolder(o.path(scenario, shard), runFiles...)
+	folder, err := experiment.OpenFolder(o.path(scenario, shard), sweepFiles...)
 	return folder, badInput(err)
 }
 
@@ -70,7 +77,11 @@ func (env *environment) publish(r *results.Results, folder *experiment.Folder, o
 	}
 	env.warnAbout(view.Warnings())
 	if filesErr == nil && !quiet {
-		env.note("wrote %s to %s", strings.Join(runFiles, ", "), folder.Path)
+		written := runFiles
+		if view.HasHeatMap() {
+			written = sweepFiles
+		}
+		env.note("wrote %s to %s", strings.Join(written, ", "), folder.Path)
 	}
 	return filesErr
 }
@@ -84,6 +95,11 @@ func writeRunFiles(folder *experiment.Folder, view *report.View) error {
 	}
 	if err := writeChart(folder, report.Throughput, view.ThroughputChart(), plots.SVG, plots.PNG); err != nil {
 		return err
+	}
+	if view.HasHeatMap() {
+		if err := writeChart(folder, report.Throughput+heatMapSuffix, view.ThroughputHeatMap(), plots.SVG, plots.PNG); err != nil {
+			return err
+		}
 	}
 	return writeReport(folder, view)
 }

@@ -27,7 +27,10 @@ var plotCommand = command{
 		# Two of the variants, as a change against the first of them
 		bufsim plot results/designs-x86 --variant partitioned --variant freelist --relative
 		bufsim plot results/designs-x86 --metric time,p99
-		bufsim plot results/mine --where scale=5000 --out for-the-mail.png`,
+		bufsim plot results/mine --where scale=5000 --out for-the-mail.png
+		# A curve for each pool size; and p99 over pools and client counts, as colours
+		bufsim plot results/mine --overlay shared_buffers
+		bufsim plot results/mine --kind heatmap --x clients --y shared_buffers --metric p99`,
 	define: definePlot,
 }
 
@@ -38,7 +41,8 @@ var plotFormats = []string{string(plots.SVG), string(plots.PNG), string(plots.PD
 type plotOptions struct {
 	metrics, formats []string
 	relative         bool
-	out              string
+	kind             *plotKind
+	out, y           string
 }
 
 func definePlot(flags *pflag.FlagSet) action {
@@ -49,7 +53,10 @@ func definePlot(flags *pflag.FlagSet) action {
 	flags.BoolVar(&o.relative, "relative", false, "draw the change against the baseline")
 	flags.StringSliceVar(&o.formats, "format", nil, "`kinds` of file: svg, png, pdf, or html for the report (default svg,png)")
 	flags.StringVar(&o.out, "out", "", "`folder` for the files, or one file that ends in .svg, .png, .pdf or .html (default beside the results)")
+	o.kind = choiceFlag(flags, "kind", "what to draw; auto is curves and, if two keys are swept, a heat map", autoKind, curvesKind, heatMapKind)
 	x := xFlag(flags)
+	flags.StringVar(&o.y, "y", "", "swept `key`, or clients or variant, for a heat map's rows; --x gives its columns")
+	overlay := flags.String("overlay", "", "draw a curve for each value of this swept `key`, or of clients or variant (default that with the most)")
 	flags.StringArrayVar(&selection.Variants, "variant", nil, "draw only the variant with this `name`; repeatable")
 	flags.IntSliceVar(&selection.Clients, "clients", nil, "draw only these client `counts`, as 1,8,64")
 	flags.StringArrayVar(&selection.Where, "where", nil, "draw only this value of a swept key, as `key=value`; repeatable")
@@ -59,6 +66,9 @@ func definePlot(flags *pflag.FlagSet) action {
 
 	return func(_ context.Context, env *environment, args []string) error {
 		view, beside, err := readView(args, selection, *x)
+		if err == nil && *overlay != "" {
+			err = view.Overlay(*overlay)
+		}
 		if err != nil {
 			return badInput(err)
 		}
@@ -151,16 +161,14 @@ func (o plotOptions) plan(view *report.View, beside string) (dir string, files [
 			continue
 		}
 		for _, metric := range o.metrics {
-			chart, err := view.Chart(metric, o.relative)
+			figures, err := o.figures(view, metric)
 			if err != nil {
 				return "", nil, err
 			}
-			stem := report.FileName(metric)
-			if o.relative {
-				stem += "-relative"
+			for _, figure := range figures {
+				render := func() ([]byte, error) { return figure.Render(plots.Format(format)) }
+				files = append(files, plannedFile{figure.stem + "." + format, render})
 			}
-			render := func() ([]byte, error) { return chart.Render(plots.Format(format)) }
-			files = append(files, plannedFile{stem + "." + format, render})
 		}
 	}
 	if !oneFile {

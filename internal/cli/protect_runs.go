@@ -10,7 +10,7 @@ import (
 
 // protectFromRun is protect for all that run writes. tracePath may be empty.
 func (env *environment) protectFromRun(inputs []string, folder, tracePath string) error {
-	written := experiment.PathsWritten(folder, runFiles...)
+	written := experiment.PathsWritten(folder, sweepFiles...)
 	if tracePath == "" {
 		return env.protect(inputs, written...)
 	}

@@ -15,31 +15,55 @@ const maxPanels = 24
 
 // Chart returns a metric's figure: its value, or its change against the baseline.
 func (v *View) Chart(metricName string, relative bool) (plots.Figure, error) {
-	m, err := findMetric(v.Results, metricName)
-	switch {
+	switch d, err := v.drawing(metricName, relative); {
 	case err != nil:
 		return plots.Figure{}, err
-	case m.name == timeShares && relative:
-		return plots.Figure{}, errors.New("time is a breakdown, with no one change; draw one of its parts, such as time.CPU")
-	case m.name == timeShares:
+	case d.name == timeShares:
 		return v.timeChart(), nil
-	case relative && !v.hasChanges():
-		return plots.Figure{}, errors.New("there is nothing to be relative to: that takes two variants, or a swept key as --x")
-	case relative:
-		return v.relativeChart(m), nil
+	default:
+		return v.curves(d), nil
 	}
-	return v.absoluteChart(m), nil
 }
 
 // ThroughputChart returns the figure that every run draws.
-func (v *View) ThroughputChart() plots.Figure { return v.absoluteChart(metrics(v.Results)[0]) }
+func (v *View) ThroughputChart() plots.Figure { return v.curves(v.absolute(metrics(v.Results)[0])) }
+
+// drawing is what a figure shows of each point, as curves or as a heat map.
+type drawing struct {
+	metric
+	simulated, measured plotter
+	guides              []plots.Guide
+	baseline            string // the variant that all changes are against, if they are against one
+}
+
+func (v *View) drawing(metricName string, relative bool) (drawing, error) {
+	m, err := findMetric(v.Results, metricName)
+	switch {
+	case err != nil:
+		return drawing{}, err
+	case m.name == timeShares && relative:
+		return drawing{}, errors.New("time is a breakdown, with no one change; draw one of its parts, such as time.CPU")
+	case relative && !v.hasChanges():
+		return drawing{}, errors.New("there is nothing to be relative to: that takes two variants, or a swept key as --x")
+	case relative:
+		return v.relative(m), nil
+	}
+	return v.absolute(m), nil
+}
+
+// worthDrawing leaves out the panels that would show only the baseline against itself.
+func (d drawing) worthDrawing(panels []panel) []panel {
+	return slices.DeleteFunc(slices.Clone(panels), func(in panel) bool {
+		return !slices.ContainsFunc(in.points, func(p *results.Point) bool { return p.Variant != d.baseline })
+	})
+}
 
 func (v *View) hasChanges() bool { return len(v.Variants) > 1 || v.x != nil && len(v.x.Values) > 1 }
 
 // plotter returns where a point is drawn, or false if it is not. X and Hint are filled in later.
 type plotter func(p *results.Point) (plots.Point, bool)
 
-func (v *View) absoluteChart(m metric) plots.Figure {
+func (v *View) absolute(m metric) drawing {
 	simulated := func(p *results.Point) (plots.Point, bool) {
 		at := plots.Point{Y: m.value(p), Hint: Number(m.value(p)) + m.axis.Suffix + " " + m.axis.Label}
 		if m.name == Throughput {
@@ -62,13 +86,13 @@ func (v *View) absoluteChart(m metric) plots.Figure {
 		}
 		return at, true
 	}
-	return v.curves(m, m.axis, simulated, measured)
+	return drawing{metric: m, simulated: simulated, measured: measured}
 }
 
-func (v *View) relativeChart(m metric) plots.Figure {
-	bases, against := v.baseline, v.Variants[0].Name
+func (v *View) relative(m metric) drawing {
+	bases, against, baseline := v.baseline, v.Variants[0].Name, v.Variants[0].Name
 	if len(v.Variants) == 1 {
-		bases, against = v.origin, results.Spell(v.x.Values[0])
+		bases, against, baseline = v.origin, results.Spell(v.x.Values[0]), ""
 	}
 	asPercent := func(ratio float64) float64 { return 100 * (ratio - 1) }
 	simulated := func(p *results.Point) (plots.Point, bool) {
@@ -95,51 +119,63 @@ func (v *View) relativeChart(m metric) plots.Figure {
 		ratio := p.Measured.Throughput / base.Measured.Throughput
 		return plots.Point{Y: asPercent(ratio), Hint: "measured: " + Gain(ratio) + " against " + against}, true
 	}
-	f := v.curves(m, plots.Axis{Label: m.axis.Label + ", change against " + against, Suffix: "%"}, simulated, measured)
-	for i := range f.Panels {
-		f.Panels[i].Guides = []plots.Guide{{}}
-	}
-	return f
+	m.axis = plots.Axis{Label: m.axis.Label + ", change against " + against, Suffix: "%"}
+	return drawing{m, simulated, measured, []plots.Guide{{}}, baseline}
 }
 
-// curves draws a curve for each variant in each panel.
-func (v *View) curves(m metric, y plots.Axis, simulated, measured plotter) plots.Figure {
+// curves draws a curve for each value of the overlay in each panel.
+func (v *View) curves(d drawing) plots.Figure {
 	x, place := v.xAxis()
-	f := plots.Figure{Title: v.title(), X: x, Y: y, Hollow: "measured", Caption: v.caption(m, len(v.panels))}
-	for _, panel := range v.panels[:min(len(v.panels), maxPanels)] {
-		series := make([]plots.Series, 2*len(v.Variants))
-		for i, variant := range v.Variants {
-			series[i] = plots.Series{Name: variant.Name, Description: variant.Description, Style: i}
-			series[len(v.Variants)+i] = plots.Series{Name: variant.Name, Style: i, Kind: plots.HollowDots}
+	panels := d.worthDrawing(v.curvePanels())
+	f := plots.Figure{Title: v.title(), X: x, Y: d.axis, Hollow: "measured"}
+	f.Caption = v.caption(d.metric, len(panels), v.intervalsNote(d.metric)) + v.overlayNote()
+	if d.name == Throughput && v.anyPoint(isMeasured) && v.Source != "" {
+		f.Caption += " Measured: " + v.Source
+	}
+	curves, positions := v.emptyCurves()
+	for _, panel := range panels[:min(len(panels), maxPanels)] {
+		series := slices.Concat(curves, curves)
+		for i := len(curves); i < len(series); i++ {
+			series[i].Kind, series[i].Description = plots.HollowDots, ""
 		}
 		for _, p := range panel.points {
-			for kind, plot := range []plotter{simulated, measured} {
-				if p.Failed() {
+			position, hasCurve := positions[v.overlay.of(p)]
+			for kind, plot := range []plotter{d.simulated, d.measured} {
+				if p.Failed() || !hasCurve {
 					continue
 				}
 				if at, drawn := plot(p); drawn {
 					at.X, at.Hint, at.Doubtful = place(p), v.Label(p)+"\n"+at.Hint, kind == 0 && !p.Converged
-					into := &series[kind*len(v.Variants)+v.style[p.Variant]]
+					if !v.showsBands() {
+						at.Band = [2]float64{}
+					}
+					into := &series[kind*len(curves)+position]
 					into.Points = append(into.Points, at)
 				}
 			}
 		}
-		f.Panels = append(f.Panels, plots.Panel{Title: panel.title, Series: series, Marks: v.machineMarks(panel)})
+		f.Panels = append(f.Panels, plots.Panel{Title: panel.title, Series: series, Marks: v.machineMarks(panel), Guides: d.guides})
 	}
 	return f
 }
 
-func (v *View) caption(m metric, panels int) string {
-	caption := cmp.Or(setupLine(v.Results), "Simulated by bufsim.")
-	if m.name == Throughput {
-		if v.anyPoint(func(p *results.Point) bool { return p.Range90 != nil }) {
-			caption += " A real machine falls in the shaded range nine times in ten."
-		}
-		caption += " Bars are the simulation's noise, as 95% intervals."
-		if v.anyPoint(func(p *results.Point) bool { return isMeasured(p) && len(p.Measured.Runs) > 1 }) {
-			caption += " On a measured point they span its runs."
-		}
+// intervalsNote explains the shades and the bars along curves.
+func (v *View) intervalsNote(m metric) (note string) {
+	if m.name != Throughput {
+		return ""
 	}
+	if v.showsBands() && v.anyPoint(func(p *results.Point) bool { return p.Range90 != nil }) {
+		note = " A real machine falls in the shaded range nine times in ten."
+	}
+	note += " Bars are the simulation's noise, as 95% intervals."
+	if v.anyPoint(func(p *results.Point) bool { return isMeasured(p) && len(p.Measured.Runs) > 1 }) {
+		note += " On a measured point they span its runs."
+	}
+	return note
+}
+
+func (v *View) caption(m metric, panels int, intervals string) string {
+	caption := cmp.Or(setupLine(v.Results), "Simulated by bufsim.") + intervals
 	if m.name != timeShares && v.anyPoint(isUnsettled) {
 		caption += " " + unsettled + " marks a point that did not settle, or has two states."
 	}
@@ -148,9 +184,6 @@ func (v *View) caption(m metric, panels int) string {
 	}
 	if panels > maxPanels {
 		caption += fmt.Sprintf(" These are the first %d of %d panels; bufsim plot --where KEY=VALUE draws others.", maxPanels, panels)
-	}
-	if m.name == Throughput && v.anyPoint(isMeasured) && v.Source != "" {
-		caption += " Measured: " + v.Source
 	}
 	return caption
 }
@@ -184,7 +217,7 @@ func (v *View) xAxis() (plots.Axis, func(*results.Point) float64) {
 }
 
 // machineMarks shows where the clients outnumber the cores and the hardware
-// threads, if the panel's variants all run on the same number of them.
+// threads, if the panel's points all run on the same number of them.
 func (v *View) machineMarks(panel panel) []plots.Tick {
 	cores, threads := panel.points[0].Cores, panel.points[0].Threads
 	differs := func(p *results.Point) bool { return p.Cores != cores || p.Threads != threads }

@@ -87,15 +87,18 @@ func (v *View) pageCharts() []pageChart {
 	named := func(names ...string) (figures []plots.Figure) {
 		for _, m := range all {
 			if slices.Contains(names, m.name) {
-				figures = append(figures, v.absoluteChart(m))
+				figures = append(figures, v.curves(v.absolute(m)))
 			}
 		}
 		return figures
 	}
 
 	add("Throughput", named(Throughput)...)
+	if v.HasHeatMap() {
+		add("Heat map of throughput", v.ThroughputHeatMap())
+	}
 	if v.hasChanges() {
-		add("Change in throughput", v.relativeChart(all[0]))
+		add("Change in throughput", v.curves(v.relative(all[0])))
 	}
 	add("Where the clients' time goes", v.timeChart())
 	add("Latency", named("p50", "p90", "p99")...)

@@ -17,6 +17,9 @@ const (
 	timeShares = "time"
 )
 
+// IsBreakdown reports whether a metric has several values at each point, which no heat map can show.
+func IsBreakdown(metricName string) bool { return strings.EqualFold(metricName, timeShares) }
+
 // metric is a figure of a point that can be drawn as a curve.
 type metric struct {
 	name  string // as --metric takes it

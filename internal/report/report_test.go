@@ -90,8 +90,37 @@ func TestALargeSweepGetsAFigureThatCanBeRead(t *testing.T) {
 		r.Points = append(r.Points, results.Point{Variant: "a", Clients: 1, Where: map[string]any{"workload.scale": int64(scale)}, Figures: new(results.Figures)})
 	}
 	view, _ := NewView(r, "")
+	overlaid := view.ThroughputChart()
+	if last := overlaid.Panels[0].Series[maxCurves-1]; len(overlaid.Panels) != 1 || last.Name != "scale = 99" || !strings.Contains(overlaid.Caption, "24 of the 100 values") {
+		t.Errorf("%d panels that end in %q, with the caption %q", len(overlaid.Panels), last.Name, overlaid.Caption)
+	}
+	if err := view.Overlay("variant"); err != nil {
+		t.Fatal(err)
+	}
 	if chart := view.ThroughputChart(); len(chart.Panels) != maxPanels || !strings.Contains(chart.Caption, "first 24 of 100 panels") {
 		t.Errorf("%d panels, with the caption %q", len(chart.Panels), chart.Caption)
+	}
+}
+
+func TestSweptValuesStayTextInCurvesAndHeatMaps(t *testing.T) {
+	const markup = "</svg><script>"
+	values := []any{markup, "b"}
+	r := &results.Results{Variants: []results.Variant{{Name: "a"}}, Clients: []int{1}, Sweep: []results.Axis{{Key: "x" + markup, Values: values}, {Key: "y", Values: values}}}
+	for i := range 4 {
+		r.Points = append(r.Points, results.Point{Variant: "a", Clients: 1, Where: map[string]any{"x" + markup: values[i/2], "y": values[i%2]}, Figures: new(results.Figures)})
+	}
+	r.Points[3].Figures = nil
+	view, _ := NewView(r, "")
+	page, _ := view.HTML()
+	curves, _ := view.ThroughputChart().Render(plots.SVG)
+	heatMap, _ := view.ThroughputHeatMap().Render(plots.SVG)
+	for _, file := range []string{string(page), string(curves), string(heatMap)} {
+		if strings.Contains(file, markup) || !strings.Contains(file, "&lt;/svg&gt;&lt;script&gt;") {
+			t.Errorf("the value is not text in:\n%s", file)
+		}
+	}
+	if !strings.Contains(string(heatMap), "y=b, 1 client\nfailed") {
+		t.Errorf("the failed point has no cell in:\n%s", heatMap)
 	}
 }
 

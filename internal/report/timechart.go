@@ -16,7 +16,7 @@ func (v *View) timeChart() plots.Figure {
 		Title:   v.title(),
 		X:       plots.Axis{Label: v.xName(), Ticks: []plots.Tick{}},
 		Y:       plots.Axis{Label: "share of the clients' time", Suffix: "%", FromZero: true},
-		Caption: v.caption(metric{name: timeShares}, len(v.panels)*len(v.Variants)),
+		Caption: v.caption(metric{name: timeShares}, len(v.panels)*len(v.Variants), ""),
 	}
 	labels := map[int]string{}
 	var columns []int // the xOrder of each bar

@@ -15,15 +15,17 @@ import (
 // View is results laid out along the client counts or along a swept key.
 type View struct {
 	*results.Results
-	x      *results.Axis // nil for clients
-	xIndex map[string]int
-	panels []panel
-	style  map[string]int // each variant's position
+	x       *results.Axis // nil for clients
+	xChosen bool          // x was asked for, and is not the default
+	overlay dimension     // has a curve for each value
+	xIndex  map[string]int
+	panels  []panel
+	style   map[string]int // each variant's position
 	// Each point's counterpart in the first variant, and at the first value of x.
 	baseline, origin map[*results.Point]*results.Point
 }
 
-// panel is the points that share everything but their variant and their x.
+// panel is the points that share everything but two dimensions. In a table those are x and the variant.
 type panel struct {
 	title  string
 	points []*results.Point // by x, then variant
@@ -48,7 +50,7 @@ func NewView(r *results.Results, x string) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &View{Results: r, baseline: r.Baselines(), style: map[string]int{}, xIndex: map[string]int{}}
+	v := &View{Results: r, xChosen: x != "", baseline: r.Baselines(), style: map[string]int{}, xIndex: map[string]int{}}
 	for i, variant := range r.Variants {
 		v.style[variant.Name] = i
 	}
@@ -60,27 +62,28 @@ func NewView(r *results.Results, x string) (*View, error) {
 			v.xIndex[results.Spell(value)] = i
 		}
 	}
-	v.groupPanels()
+	v.panels, v.overlay = v.groupBy(v.panelTitle), v.defaultOverlay()
 	v.findOrigins()
 	return v, nil
 }
 
-func (v *View) groupPanels() {
+func (v *View) groupBy(titleOf func(*results.Point) string) (panels []panel) {
 	index := map[string]int{}
 	for i := range v.Points {
 		p := &v.Points[i]
-		title := v.panelTitle(p)
+		title := titleOf(p)
 		if _, known := index[title]; !known {
-			index[title] = len(v.panels)
-			v.panels = append(v.panels, panel{title: title})
+			index[title] = len(panels)
+			panels = append(panels, panel{title: title})
 		}
-		v.panels[index[title]].points = append(v.panels[index[title]].points, p)
+		panels[index[title]].points = append(panels[index[title]].points, p)
 	}
-	for _, panel := range v.panels {
+	for _, panel := range panels {
 		slices.SortStableFunc(panel.points, func(a, b *results.Point) int {
 			return cmp.Or(v.xOrder(a)-v.xOrder(b), v.style[a.Variant]-v.style[b.Variant])
 		})
 	}
+	return panels
 }
 
 func (v *View) panelTitle(p *results.Point) string {
