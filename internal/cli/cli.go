@@ -23,6 +23,7 @@ import (
 func commands() []command {
 	return []command{
 		runCommand,
+		searchCommand,
 		listCommand,
 		showCommand,
 		checkCommand,

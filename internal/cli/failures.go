@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
@@ -39,7 +38,7 @@ func failures(r *results.Results, repeat repeater) error {
 }
 
 // repeatCommand names a folder of its own, so that the repeat does not replace the whole run's results.
-func repeatCommand(scenario string, o *scenarios.Overrides, folder *experiment.Folder) repeater {
+func repeatCommand(scenario string, o *scenarios.Overrides, folder string) repeater {
 	return func(p *results.Point, swept []string) string {
 		words := []string{"bufsim", "run", scenario}
 		if o.Machine != "" {
@@ -58,7 +57,7 @@ func repeatCommand(scenario string, o *scenarios.Overrides, folder *experiment.F
 			words = append(words, "--seed", strconv.FormatInt(*o.Seed, 10))
 		}
 		return shellLine(slices.Concat(words, []string{
-			"--variant", p.Variant, "--clients", strconv.Itoa(p.Clients), "--out", filepath.Join(folder.Path, "repeat"),
+			"--variant", p.Variant, "--clients", strconv.Itoa(p.Clients), "--out", filepath.Join(folder, "repeat"),
 		}))
 	}
 }

@@ -84,7 +84,7 @@ func defineReproduce(flags *pflag.FlagSet) action {
 				return err
 			}
 			found = append(found, r)
-			failed = append(failed, failures(r, repeatCommand(t.argument, overrides, folder)))
+			failed = append(failed, failures(r, repeatCommand(t.argument, overrides, folder.Path)))
 		}
 		card := report.Score(found)
 		filesErr := writeScorecard(folder, card)

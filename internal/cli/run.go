@@ -87,7 +87,7 @@ func defineRun(flags *pflag.FlagSet) action {
 		if err := env.publish(found, folder, output, *work.quiet); err != nil {
 			return err
 		}
-		if err := failures(found, repeatCommand(args[0], overrides, folder)); err != nil {
+		if err := failures(found, repeatCommand(args[0], overrides, folder.Path)); err != nil {
 			return err // the saved points stay, so that another attempt simulates only these
 		}
 		runner.Saved.Discard()

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
@@ -113,7 +112,7 @@ func TestTwoRunsCannotShareAFolder(t *testing.T) {
 }
 
 func TestTheRepeatCommandStaysOnTheChosenMachine(t *testing.T) {
-	repeat := repeatCommand("mine.toml", &scenarios.Overrides{Machine: "epyc-96"}, &experiment.Folder{Path: "out"})
+	repeat := repeatCommand("mine.toml", &scenarios.Overrides{Machine: "epyc-96"}, "out")
 	if line := repeat(&results.Point{Variant: "HEAD", Clients: 8}, nil); !strings.Contains(line, "--machine epyc-96") {
 		t.Errorf("the command is %s", line)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-// describe returns the results of the points of s at positions, all but their figures.
-func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) {
+// Describe returns the results of the points of s at positions, all but their figures.
+func Describe(s *scenarios.Scenario, positions []int) (*results.Results, error) {
 	resolved, err := json.Marshal(s.Resolved())
 	if err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func recorder(order *[]string) Runner {
 
 func TestTheNextWarmUpStartsEarlyIfThereIsAJobAndMemoryForIt(t *testing.T) {
 	s := sweep(t)
-	all, err := describe(s, allPositions(s.Points))
+	all, err := Describe(s, allPositions(s.Points))
 	if err != nil {
 		t.Fatal(err)
 	}

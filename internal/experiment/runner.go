@@ -35,7 +35,7 @@ func allPositions(points []scenarios.Point) []int {
 // Run measures the points of s at the given indexes. A point that fails is in the
 // results with its error; Run itself fails when it is interrupted or cannot save a point.
 func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int) (*results.Results, error) {
-	all, err := describe(s, positions)
+	all, err := Describe(s, positions)
 	if err != nil {
 		return nil, err
 	}
