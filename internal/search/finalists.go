@@ -1,6 +1,10 @@
 package search
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/bufsim/bufsim/internal/results"
+)
 
 // finalists returns the points that have earned a full run.
 func (s *Search) finalists() []int {
@@ -32,7 +36,8 @@ func (s *Search) favourite(points []int) int {
 	const allButEqual = 0.995
 	favourite := points[0]
 	for _, point := range points {
-		if s.merit(point) >= allButEqual*s.merit(points[0]) && s.pool(point) < s.pool(favourite) {
+		gap := results.Compare(s.short[points[0]], s.short[point])
+		if gap != nil && gap.Ratio >= allButEqual && !gap.Resolved() && s.pool(point) < s.pool(favourite) {
 			favourite = point
 		}
 	}
