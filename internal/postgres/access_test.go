@@ -94,6 +94,33 @@ func TestEachRowCostsOneCLOGLookUpUntilItIsHinted(t *testing.T) {
 	}
 }
 
+// The accesses are from pg_stat_get_xact_blocks_fetched on PostgreSQL 15, for one row whose page has room.
+func TestADeadIndexEntryCostsTheNextScanAVisitToItsLeaf(t *testing.T) {
+	s, session, table := coldServer(t, "rows=200000, rows_per_page=18, fillfactor=50, indexes=2", "update", "postgres.release=15")
+	s.Methods.FindNothing(session.Backend, table.Indexes[0], access.Key{}) // a backend's first search also reads the metapage
+	for i, real := range []struct {
+		change      access.Change
+		heap, index int64
+	}{
+		{access.NoChange, 1, 3},
+		{access.UpdateIndexed, 4, 6}, {access.NoChange, 1, 4}, {access.NoChange, 1, 3},
+		{access.UpdateIndexed, 4, 6}, {access.UpdateIndexed, 5, 7}, {access.Update, 3, 4}, {access.NoChange, 1, 3},
+		{access.UpdateIndexed, 4, 6}, {access.Delete, 2, 4},
+	} {
+		clear(s.Buffers.Traffic)
+		session.StartTransaction()
+		if real.change != access.NoChange {
+			session.PrepareToWrite()
+		}
+		s.Methods.Find(session.Backend, access.Lookup{Index: table.Indexes[0], First: access.Key{Ordinal: 5000}, Rows: 1, Change: real.change})
+		session.EndTransaction()
+		heap, index := s.Buffers.Traffic[table.Number], s.Buffers.Traffic[table.Indexes[0].Number]
+		if heap.Hits+heap.Reads != real.heap || index.Hits+index.Reads != real.index {
+			t.Errorf("statement %d: %+v for the heap and %+v for the index; want %d and %d accesses", i, heap, index, real.heap, real.index)
+		}
+	}
+}
+
 func TestAHintWaitsForAnAsynchronousCommitsFlush(t *testing.T) {
 	s, session, table := coldServer(t, "rows=10000, fillfactor=50", "update", "postgres.hot_updates=false", "postgres.synchronous_commit=off")
 	run := func(row int64, change access.Change) (lookUps int64) {

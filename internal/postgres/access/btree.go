@@ -35,10 +35,10 @@ func (a *Methods) getBuf(b *Backend, page buffer.Tag, mode lock.Mode) buffer.ID 
 const leafFill = 90
 
 // insertIndexEntries is ExecInsertIndexTuples. old is the page that an updated
-// row has left, or NoTag for a new row. Dead entries make room for an updated
-// row's, so only new rows split leaves. A scattered index is on
+// row has left, or NoTag for a new row, and dead that of an older entry which the scan has yet to kill.
+// Dead entries make room for an updated row's, so only new rows split leaves. A scattered index is on
 // a column that has nothing to do with the key.
-func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old buffer.Tag) {
+func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old, dead buffer.Tag) {
 	m := a.Buffers
 	for n, index := range t.Indexes {
 		if old == buffer.NoTag && (key.Ordinal-t.GroupRows)%index.keysPerLeaf == 0 {
@@ -53,8 +53,10 @@ func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old buffer.T
 			at.Ordinal = first + int64(sim.Mix(uint64(t.row(key))<<5^uint64(n))%uint64(end-first))
 		}
 		leaf := a.search(b, index, at, lock.Exclusive)
-		if n == 0 && old != buffer.NoTag {
-			a.heapFetch(b, old) // _bt_check_unique
+		for _, duplicate := range [...]buffer.Tag{dead, old} {
+			if n == 0 && duplicate != buffer.NoTag {
+				a.heapFetch(b, duplicate) // _bt_check_unique
+			}
 		}
 		b.Compute(addTupleWork)
 		p := a.pageOf(b, index.Relation, index.leafOf(at).Block())

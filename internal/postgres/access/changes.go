@@ -27,7 +27,7 @@ type extension struct {
 
 type place struct {
 	block uint32
-	// left is one more than the block that the row last moved from, until someone finds its old index entry dead.
+	// left is one more than the block of the row's previous index entry, until someone finds that dead.
 	left uint32
 }
 

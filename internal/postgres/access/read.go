@@ -46,30 +46,37 @@ func (a *Methods) FindNothing(b *Backend, index *Index, key Key) {
 func (a *Methods) indexScan(b *Backend, l Lookup) {
 	m, index, t, first := a.Buffers, l.Index, l.Index.table, l.First
 	indexOnly := l.IndexOnly && t.visibilityMap != nil
-	leaf, leafTag := buffer.None, buffer.NoTag
+	leaf, leafTag, kills := buffer.None, buffer.NoTag, false
 	heap, visibility := heapCursor{id: buffer.None}, heapCursor{id: buffer.None}
 	for key := first; key.Ordinal < first.Ordinal+l.Rows && !b.Deadlocked; key.Ordinal++ {
 		if tag := index.leafOf(key); tag != leafTag {
 			if key == first {
 				leaf = a.search(b, index, key, lock.Shared)
 			} else {
+				if kills {
+					a.killItems(b, leafTag, leaf)
+				}
 				a.release(b, leaf)
 				leaf = a.getBuf(b, tag, lock.Shared)
 			}
 			m.BufferGetLSNAtomic(b.Backend, leaf)
-			if leafTag = tag; a.Config.LeafStaysPinned || indexOnly {
+			if leafTag, kills = tag, false; a.Config.LeafStaysPinned || indexOnly {
 				m.UnlockBuffer(b.Backend, leaf)
 			} else {
 				m.UnlockReleaseBuffer(b.Backend, leaf)
 				leaf = buffer.None
 			}
 		}
-		found := index.rowAt(key)
+		found, dead := index.rowAt(key), buffer.NoTag
 		if row := t.row(found); !indexOnly || !a.isAllVisible(b, t, &visibility, row) {
-			a.fetchRow(b, t, &heap, row)
+			dead = a.fetchRow(b, t, &heap, row)
 		}
+		kills = kills || dead != buffer.NoTag
 		b.Compute(tupleWork)
-		a.change(b, t, found, l.Change)
+		a.change(b, t, found, l.Change, dead)
+	}
+	if kills {
+		a.killItems(b, leafTag, leaf)
 	}
 	if leaf != buffer.None && a.Config.LeafStaysPinned { // _bt_steppage looks for more matches
 		m.LockBuffer(b.Backend, leaf, lock.Shared)
@@ -81,13 +88,32 @@ func (a *Methods) indexScan(b *Backend, l Lookup) {
 }
 
 // fetchRow follows a row's entries to the heap: any that is dead but not yet marked so, and the live one.
-func (a *Methods) fetchRow(b *Backend, t *Table, heap *heapCursor, row int64) {
-	at := t.stalePlaceOf(b, row)
+// It returns the page to which the dead one led, or NoTag.
+func (a *Methods) fetchRow(b *Backend, t *Table, heap *heapCursor, row int64) buffer.Tag {
+	at, dead := t.stalePlaceOf(b, row), buffer.NoTag
 	if at.left != 0 {
+		dead = t.Tag(int64(at.left - 1))
 		b.Stale(func() { t.places[row] = place{block: at.block} }) // killing the old entry is only a hint
 		a.indexFetchHeap(b, t, heap, int64(at.left-1), row)
 	}
 	a.indexFetchHeap(b, t, heap, int64(at.block), row)
+	return dead
+}
+
+// killItems is _bt_killitems: before a scan leaves a leaf, it marks the entries that it found dead.
+// It must look the leaf up again unless it has kept it pinned.
+func (a *Methods) killItems(b *Backend, tag buffer.Tag, pinned buffer.ID) {
+	m, leaf := a.Buffers, pinned
+	if pinned == buffer.None {
+		leaf = m.ReadBuffer(b.Backend, tag)
+	}
+	a.binarySearch(b, leaf, lock.Shared)
+	if b.SyncActions(); m.BeginSetHintBits(b.Backend, leaf) {
+		m.MarkBufferDirtyHint(b.Backend, leaf)
+	}
+	if m.UnlockBuffer(b.Backend, leaf); pinned == buffer.None {
+		m.ReleaseBuffer(b.Backend, leaf)
+	}
 }
 
 // ProbeJoin is get_actual_variable_range for both sides of a join: the planner reads each one's first and last row

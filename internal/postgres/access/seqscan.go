@@ -5,6 +5,7 @@ import (
 
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
 	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/lock"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -18,7 +19,7 @@ func (a *Methods) seqScan(b *Backend, t *Table, first Key, rows int64, change Ch
 	}
 	a.scanPages(b, t, 0, t.Pages, func(block int64) {
 		for key := first; block == wanted && key.Ordinal < first.Ordinal+rows && !b.Deadlocked; key.Ordinal++ {
-			a.change(b, t, key, change)
+			a.change(b, t, key, change, buffer.NoTag)
 		}
 	})
 }

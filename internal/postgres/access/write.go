@@ -14,8 +14,8 @@ type rowID struct {
 
 func (t *Table) tupleSize() int { return int(int64(settings.PageSize) / t.capacity) }
 
-// change is ExecUpdate or ExecDelete, for a row that a scan has found.
-func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
+// change is ExecUpdate or ExecDelete, for a row that a scan has found. dead is what fetchRow returned.
+func (a *Methods) change(b *Backend, t *Table, key Key, change Change, dead buffer.Tag) {
 	if change == NoChange {
 		return
 	}
@@ -38,8 +38,9 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change) {
 		a.Buffers.UnlockReleaseBuffer(b.Backend, id)
 	default:
 		*a.updates++
-		if moved := a.heapUpdate(b, t, row, block, id); moved || change == UpdateIndexed || !a.Config.HOT {
-			a.insertIndexEntries(b, t, key, t.Tag(block))
+		mayBeHOT := a.Config.HOT && change != UpdateIndexed
+		if moved := a.heapUpdate(b, t, row, block, id, mayBeHOT); moved || !mayBeHOT {
+			a.insertIndexEntries(b, t, key, t.Tag(block), dead)
 		} else {
 			*a.hotUpdates++
 		}
@@ -114,13 +115,15 @@ func (a *Methods) ForgetRowLocks(b *Backend) {
 
 // heapUpdate is the rest of heap_update, for a row on a page that b has locked.
 // It releases the page, and reports whether the new version went to another.
-func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.ID) (moved bool) {
+func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.ID, mayBeHOT bool) (moved bool) {
 	m := a.Buffers
 	b.Compute(addTupleWork)
 	p := a.heapPage(b, t, block)
 	t.versions.add(p, b.Xid, row, true)
 	if int64(p.tuples) < t.capacity {
-		p.tuples++
+		if p.tuples++; !mayBeHOT {
+			t.places[row] = place{uint32(block), uint32(block) + 1}
+		}
 		a.logChange(b, id, samePageRecord+a.heapImage(t, p))
 		m.UnlockReleaseBuffer(b.Backend, id)
 		return false
@@ -166,7 +169,7 @@ func (a *Methods) Insert(b *Backend, t *Table, group int64) Key {
 	}
 	a.logChange(b, id, insertRecord+t.tupleSize()+a.heapImage(t, p))
 	a.Buffers.UnlockReleaseBuffer(b.Backend, id)
-	a.insertIndexEntries(b, t, key, buffer.NoTag)
+	a.insertIndexEntries(b, t, key, buffer.NoTag, buffer.NoTag)
 	return key
 }
 
@@ -180,5 +183,5 @@ func (a *Methods) Reinsert(b *Backend, t *Table, key Key) {
 	t.places[row] = place{uint32(block), old + 1}
 	a.logChange(b, id, insertRecord+t.tupleSize()+a.heapImage(t, p))
 	a.Buffers.UnlockReleaseBuffer(b.Backend, id)
-	a.insertIndexEntries(b, t, key, t.Tag(int64(old)))
+	a.insertIndexEntries(b, t, key, t.Tag(int64(old)), buffer.NoTag)
 }
