@@ -17,6 +17,8 @@ type connection struct {
 	jitter sim.Random
 	// home, from 0 up to 1, picks the transaction's group in every table that has several.
 	home float64
+	// homes is how many groups the transaction deals out to the clients, if any.
+	homes int64
 	// remembered has the keys of the statements whose rows a later one uses again.
 	remembered [][]access.Key
 	at         position
@@ -64,8 +66,8 @@ func (c *connection) attempt(script *script) {
 		c.remembered = append(c.remembered, nil)
 	}
 	if script.grouped && (c.cycle == nil || c.cycle.done == 0) {
-		if c.home = c.keys.Float(); script.ownGroups > 0 {
-			c.home = (float64(int64(c.ID)%script.ownGroups) + c.home) / float64(script.ownGroups)
+		if c.home, c.homes = c.keys.Float(), script.ownGroups; c.homes > 0 {
+			c.home = (float64(int64(c.ID)%c.homes) + c.home) / float64(c.homes)
 		}
 	}
 	for i := range script.statements {

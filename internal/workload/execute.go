@@ -172,6 +172,15 @@ func (c *connection) startTurn(s *statement, turn int) {
 	}
 }
 
+// neighbour returns the nth group after the transaction's own, among a table's groups. It wraps round within those that the client owns.
+func (c *connection) neighbour(groups, n int64) int64 {
+	own, span := int64(c.home*float64(groups)), groups
+	if c.homes > 0 && groups > c.homes && groups%c.homes == 0 {
+		span = groups / c.homes
+	}
+	return own - own%span + (own+n)%span
+}
+
 // visit does a piece of a verb's work, in the transaction's own group of a table or a neighbour of that.
 func (c *connection) visit(s *statement, p *part, t *target, turn int, piece int64) {
 	if c.Deadlocked {
@@ -180,7 +189,7 @@ func (c *connection) visit(s *statement, p *part, t *target, turn int, piece int
 	at := &c.at
 	at.connection, at.statement, at.part, at.target, at.turn, at.piece = c, s, p, t, turn, piece
 	if groups := t.table.Groups; piece == 0 {
-		at.key = access.Key{Group: (int64(c.home*float64(groups)) + int64(turn%p.Groups)) % groups}
+		at.key = access.Key{Group: c.neighbour(groups, int64(turn%p.Groups))}
 	}
 	p.verb.Action(at)
 	if t.remembers > 0 && piece == 0 {
