@@ -101,7 +101,10 @@ func (s *Server) start(ctx context.Context, settings []string) error {
 
 // command drops the caller's PG variables, which could point a client at a real server.
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, filepath.Join(s.programs, program), args...)
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(s.programs, program)
+	}
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = s.folder
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "PG") })
 	cmd.Env = append(cmd.Env, "PGHOST="+s.folder, "PGUSER=postgres", "PGDATABASE=postgres", "LC_ALL=C")
@@ -116,8 +119,11 @@ func output(cmd *exec.Cmd) (string, error) {
 	return string(text), err
 }
 
-// Run runs a client, such as pgbench or psql, against the server. It returns
-// standard output and standard error together.
+// Host is the folder of the server's socket, for a client that ignores PGHOST.
+func (s *Server) Host() string { return s.folder }
+
+// Run runs a client against the server: one of PostgreSQL's, such as psql, or another by
+// its absolute path. It returns standard output and standard error together.
 func (s *Server) Run(ctx context.Context, client string, args ...string) (string, error) {
 	return output(s.command(ctx, client, args...))
 }
