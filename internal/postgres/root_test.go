@@ -61,7 +61,7 @@ func TestAKeptRootIsLockedButNotLookedUp(t *testing.T) {
 			transaction := func() {
 				session.StartTransaction()
 				for probe := range int64(probes) {
-					s.Methods.Find(session.Backend, table, access.Key{Ordinal: 5000 * probe}, 1, access.NoChange)
+					s.Methods.Find(session.Backend, access.Lookup{Index: table.Indexes[0], First: access.Key{Ordinal: 5000 * probe}, Rows: 1})
 				}
 				session.EndTransaction()
 				session.Sync()

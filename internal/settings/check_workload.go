@@ -70,19 +70,18 @@ func (c *checker) table(w *Workload, t *Table, hasDDL bool) {
 
 // indexNames refuses a name that would merge two relations in the results.
 func (c *checker) indexNames(w *Workload) {
-	var named map[string]bool
+	names := make([]string, 0, 64) // most fit on the stack
 	for i := range w.Tables {
 		for _, index := range w.Tables[i].Index {
-			if index.Name == "" {
-				continue
+			if index.Name != "" {
+				names = append(names, index.Name)
 			}
-			if named == nil {
-				named = map[string]bool{}
-			}
-			if t := w.Table(index.Name); named[index.Name] || t != nil && t.Name == index.Name {
-				c.fail(fmt.Sprintf("two tables or indexes are named %q", index.Name), "workload.table")
-			}
-			named[index.Name] = true
+		}
+	}
+	slices.Sort(names)
+	for i, name := range names {
+		if t := w.Table(name); i > 0 && name == names[i-1] || t != nil && t.Name == name {
+			c.fail(fmt.Sprintf("two tables or indexes are named %q", name), "workload.table")
 		}
 	}
 }
