@@ -59,6 +59,7 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.writes(p)
 	c.oids(&p.Workload)
 	c.length(p)
+	c.dedicated(p)
 	c.idle(!p.Machine.Virtual, "unless machine.virtual is true", "machine.guest_wake")
 	c.connections(p)
 	c.idle(p.Workload.Protocol == Simple, "with the simple protocol", "postgres.plan_cache_mode")
@@ -90,9 +91,9 @@ func (w *Workload) pinsPerBackend() int {
 
 // keptRoots leaves room for the clients' other pins. All backends keep the same roots, so each index counts once.
 func (c *checker) keptRoots(p Point) {
-	roots, otherPins := 0, p.Clients
+	roots, otherPins := 0, p.Backends()
 	for i := range p.Workload.Tables {
-		roots += p.Workload.Tables[i].Indexes
+		roots += p.Workload.Tables[i].Indexes * p.Workload.Tables[i].Parts()
 	}
 	if c.isSet("postgres.shared_buffers") {
 		otherPins *= p.Workload.pinsPerBackend()

@@ -44,6 +44,8 @@ func (c *checker) verb(s *Statement) {
 	}
 	if verb == nil {
 		c.refuseStatement(s.CPU == 0, `a statement needs a table, as in { select = ["orders"] }`)
+		c.refuseStatement(s.CPU > 0 && (s.lookUpOption() != "" || s.SameRow || s.Loops*s.Groups > 1 || s.Range > 0 || s.IndexOnly || s.ChangesIndex),
+			"a statement without a table can have only cpu and joined")
 		return
 	}
 	name := verb.Name

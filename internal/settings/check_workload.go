@@ -28,7 +28,6 @@ func (c *checker) workload(w *Workload) {
 	}
 	c.refuse(relations > maxRelations, "the tables, partitions and indexes come to over the limit of 1,000,000", "workload.table")
 	c.indexNames(w)
-	c.refuse(w.DedicatedClients() > maxDedicated, "there may be at most 1,000 dedicated clients", "workload.transaction")
 	c.idle(!slices.ContainsFunc(w.Transactions, func(t Transaction) bool { return t.Clients > 0 }), "unless a transaction has clients", "workload.dedicated")
 	c.refuse(w.DataPages() > maxDataPages, "the tables and indexes are over the limit of 32 TB", "workload.scale", "workload.table")
 	c.idle(w.Scatter && !w.skewed(), "with uniform keys", "workload.scatter")
@@ -105,6 +104,24 @@ func (c *checker) length(p Point) {
 		c.fail(fmt.Sprintf("a transaction visits up to %.0f rows or pages, so measuring at clients = %d takes over %.0f steps; "+
 			"shorten it, or raise run.max_steps to that if you can wait", longest, p.Clients, steps),
 			"workload.transaction", "workload.table", "workload.scale", "run.max_steps", "clients")
+	}
+}
+
+// dedicated refuses what could not be sampled in good time.
+func (c *checker) dedicated(p Point) {
+	const leastRate, mostVisits = 20, 100_000_000_000
+	w := &p.Workload
+	if w.DedicatedClients() == 0 || len(w.Tables) > maxTables {
+		return
+	}
+	c.refuse(w.DedicatedClients() > maxDedicated, "there may be at most 1,000 dedicated clients", "workload.transaction")
+	c.refuse(w.OfferedRate(p.Clients) > 0 && w.OfferedRate(p.Clients) < leastRate,
+		"beside dedicated clients, the others must ask for at least 20 transactions a second, or too few of theirs would be timed",
+		"workload.rate", "workload.think_time", "workload.transaction")
+	for i := range w.Transactions {
+		t := &w.Transactions[i]
+		c.refuse(t.Clients > 0 && w.Length(t) > mostVisits, "a dedicated transaction may visit at most 100,000,000,000 rows or pages", "workload.transaction")
+		c.refuseStatement(strings.HasPrefix(t.Name, "transaction "), "%q could be taken for a transaction without a name; call it something else", t.Name)
 	}
 }
 

@@ -31,6 +31,30 @@ func (w *Workload) DedicatedClients() (clients int) {
 	return clients
 }
 
+// ChangedByOthers reports whether any client but one that runs a dedicated transaction updates or deletes a table's rows.
+func (w *Workload) ChangedByOthers(own *Transaction, table string) bool {
+	for i := range w.Transactions {
+		t := &w.Transactions[i]
+		for j := 0; (t != own || t.Clients > 1) && j < len(t.Statements); j++ {
+			for verb, name := range t.Statements[j].Actions() {
+				if verb.Does.Has(Update, Delete) && strings.EqualFold(name, table) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// OfferedRate returns the most transactions in a second that think times and a rate limit let some clients start, or 0 if there is no limit.
+func (w *Workload) OfferedRate(clients int) float64 {
+	if w.ThinkTime == 0 {
+		return w.Rate
+	}
+	thinking := float64(w.Terminals(clients)) / w.ThinkTime.Seconds()
+	return min(thinking, cmp.Or(w.Rate, thinking))
+}
+
 // HasOwnGroups reports whether what a client asks for depends on its number.
 func (w *Workload) HasOwnGroups() bool {
 	return slices.ContainsFunc(w.Transactions, func(t Transaction) bool { return t.OwnGroup != "" })

@@ -13,12 +13,18 @@ func (w *World) hasDedicated() bool { return w.Point.Backends() > w.Point.Client
 // followBudget is the buffer accesses that a repeat may run untimed for each purpose here.
 func (w *World) followBudget() int64 { return w.Point.Run.MaxSteps / int64(4*w.Point.Run.Repeats) }
 
+// fewestPaced is the transactions that a window expects at least, where think times or a rate limit space them out.
+const fewestPaced = 25
+
 // timeDedicated runs so many of the clients' transactions, and on until the dedicated clients' paces are known.
 func (w *World) timeDedicated(transactions int64) {
-	target, lastStep := w.Driver.Completed+max(transactions, 1), w.Machine.Steps()+w.followBudget()/windows
+	before, lastStep, notBefore := w.Driver.Completed, w.Machine.Steps()+w.followBudget()/windows, w.Machine.Now()
+	if offered := w.Point.Workload.OfferedRate(w.Point.Clients); offered > 0 {
+		notBefore += sim.Second.Times(fewestPaced / offered) // a window that ended with one of a few would overstate their rate
+	}
 	w.runUntil(forever, often, func() bool {
-		spent := w.Machine.Steps() >= lastStep
-		return (w.Driver.Completed >= target || spent && w.Driver.Completed > target-max(transactions, 1)) && w.Driver.PacesKnown(spent)
+		spent, completed := w.Machine.Steps() >= lastStep, w.Driver.Completed-before
+		return completed > 0 && (completed >= transactions || spent) && w.Machine.Now() >= notBefore && w.Driver.PacesKnown(spent)
 	})
 }
 
@@ -41,7 +47,6 @@ func (w *World) runBesideDedicated(rate float64) []batch {
 	w.runUntil(forever, often, func() bool { return w.Driver.CyclesTimed() || w.Machine.Steps() >= firstStep+steps })
 	w.timeDedicated(int64(w.Point.Clients))
 	affordable := (w.Machine.Now() - start).Times(float64(steps) / float64(w.Machine.Steps()-firstStep))
-	w.skip(0, rate) // a pause gives the paces
 	if cycle := w.Driver.Cycle(); w.Driver.CyclesTimed() && cycle <= affordable {
 		return w.runUntilPrecise(rate, cycle*shortCycles/minBatches)
 	}
@@ -51,10 +56,7 @@ func (w *World) runBesideDedicated(rate float64) []batch {
 func (w *World) sampleCycle() (all batch) {
 	run := w.Point.Run
 	each := max(run.MinTransactions/int64(run.Repeats*windows), 8*int64(w.Point.Clients))
-	stretch := func() sim.Time {
-		w.skip(0, 0)
-		return w.Driver.NextStretch(windows)
-	}
+	stretch := func() sim.Time { return w.Driver.NextStretch(windows) }
 	for w.Driver.BeginCycles(); !w.Driver.CyclesDone(); {
 		budget := w.followBudget() / windows
 		if !w.evicts() && w.Server.Checkpointer == nil {

@@ -73,3 +73,42 @@ func TestTheKindsOfAMixAddUp(t *testing.T) {
 		t.Errorf("%+v and %+v", short, long)
 	}
 }
+
+// withReports has look-ups in a small table, and some dedicated transactions.
+func withReports(t *testing.T, mix, reports string, changes ...string) results.Figures {
+	const tables = `table = [{ name = "a", rows = 20_000 }, { name = "b", rows = 1_000_000 }]`
+	text := tables + "\ntransaction = [{ statements = [{ " + mix + ` = "a" }] }, ` + reports + "]"
+	return runWorkload(t, 2, text, append([]string{"run.max_steps=1000000"}, changes...)...)
+}
+
+func report(name, statements string) string {
+	return `{ name = "` + name + `", clients = 1, statements = [` + statements + "] },"
+}
+
+func TestASampledTransactionTakesItsOwnTimeWhateverElseRuns(t *testing.T) {
+	t.Parallel()
+	scan := report("scan", `{ scan = "b" }`)
+	alone := withReports(t, "select", scan)
+	ms := alone.ByTransaction["scan"].LatencyMS.Mean
+	for _, statements := range []string{`{ scan = "b" }, { cpu = "2s" }`, `{ scan = "b", cpu = "2s" }`} {
+		simtest.Near(t, statements, withReports(t, "select", report("scan", statements)).ByTransaction["scan"].LatencyMS.Mean, ms+2000, 0.12) // a busy machine's clock is slower
+	}
+	// The other one cannot be cut, so each pause waits for it.
+	both := withReports(t, "select", scan+`{ name = "slow", clients = 2, statements = [{ update = "a", cpu = "20ms" }] }`)
+	simtest.Near(t, "the scan beside another", both.ByTransaction["scan"].LatencyMS.Mean, ms, 0.15)
+	simtest.Near(t, "the clients' share of waiting", both.Time["Client:ClientRead"], alone.Time["Client:ClientRead"], 0.15)
+	simtest.Near(t, "their fast-path locks", alone.PerTxn["fast_path_locks"], 5, 0.02)
+}
+
+func TestARateLimitHoldsBesideASampledTransaction(t *testing.T) {
+	t.Parallel()
+	simtest.Near(t, "the rate", withReports(t, "select", report("scan", `{ scan = "b", loops = 100 }`), "workload.rate=2000").Throughput, 2000, 0.1)
+}
+
+func TestADedicatedUpdateHoldsItsRowLocksToItsEnd(t *testing.T) {
+	t.Parallel()
+	f := withReports(t, "update", report("batch", `{ update = "a", range = 20_000 }`), "run.start=prewarmed", "run.min_transactions=20")
+	if waited, batch := f.LatencyMS.P99, f.ByTransaction["batch"].LatencyMS.Mean; f.LimitedBy != "Lock:transactionid" || waited < batch/2 {
+		t.Errorf("limited by %s; the slowest updates take %.1f ms, and the batch %.1f", f.LimitedBy, waited, batch)
+	}
+}

@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"cmp"
+
 	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
@@ -102,11 +104,6 @@ func highestRate(p settings.Point, rows float64) float64 {
 		each = w.CPUPerTransaction.Seconds()
 	}
 	rate := float64(min(p.Clients, p.Machine.Threads())) / each
-	if w.ThinkTime > 0 {
-		rate = min(rate, float64(w.Terminals(p.Clients))/w.ThinkTime.Seconds())
-	}
-	if w.Rate > 0 {
-		rate = min(rate, w.Rate)
-	}
+	rate = min(rate, cmp.Or(w.OfferedRate(p.Clients), rate))
 	return rate
 }

@@ -45,6 +45,7 @@ func TestPartitionsAreLockedAsEachReleaseDoes(t *testing.T) {
 		{`{ select = "t" }`, "workload.protocol=prepared", map[string]float64{"15": 4}},
 		{`{ select = "t", index = 2, prunes = false }`, simple, map[string]float64{"15": 31, "18": 33}},
 		{`{ select = "t", index = 2, prunes = false }`, "workload.protocol=prepared", map[string]float64{"15": 21}},
+		{`{ select = "t", from = 1995, among = 1, range = 10 }`, simple, map[string]float64{"15": 7}},
 		{`{ scan = "t" }`, simple, map[string]float64{"15": 31, "18": 33}},
 		{`{ select = "t" }`, generic, map[string]float64{"10": 21, "11": 12, "15": 12, "18": 12}},
 	} {
@@ -68,6 +69,7 @@ func TestALookUpVisitsThePagesThatItShould(t *testing.T) {
 		{plainTable, `{ select = "t", index = 2, range = 10, index_only = true }`, 1, 0, 2 + 9.0/366}, // the map's page
 		{strings.Replace(plainTable, "indexes", "unvacuumed = 0.5, indexes", 1), `{ select = "t", index_only = true, loops = 10 }`, 15, 20, 0},
 		{plainTable, `{ select = "t" }, { select = "t", joined = true, index = 2, loops = 3 }`, 4, 2, 6},
+		{plainTable, `{ select = "t", finds = 0 }, { select = "t", same_row = true }`, 0, 4, 0},
 		{partitionedTable, `{ select = "t" }`, 1, 2, 0},
 		{partitionedTable, `{ select = "t", index = 2, prunes = false }`, 1, 0, 20},
 		{`table = [{ name = "t", rows = 20_000, index = [{ keys_per_leaf = 20, children_per_page = 20 }] }]` + "\n", `{ select = "t" }`, 1, 4, 0},
@@ -118,7 +120,7 @@ func TestAutocommitCommitsEachStatementAndJoinedOnesShareATrip(t *testing.T) {
 func TestFurtherCPUTimeIsAddedAsGiven(t *testing.T) {
 	base := runWorkload(t, 1, plainTable+only(`{ select = "t" }`)).LatencyMS.Mean
 	simtest.Near(t, "the added time", runWorkload(t, 1, plainTable+only(`{ select = "t", cpu = "2ms" }`)).LatencyMS.Mean-base, 2, 0.03)
-	simtest.Near(t, "a statement of CPU time alone", runWorkload(t, 1, plainTable+only(`{ cpu = "2ms" }`)).LatencyMS.Mean, 2, 0.03)
+	simtest.Near(t, "a statement of CPU time alone", runWorkload(t, 1, plainTable+only(`{ cpu = "2ms" }`)).LatencyMS.Mean, 2, 0.05) // with its round trip
 }
 
 func TestTenThousandPartitionsCanAllBeLocked(t *testing.T) {

@@ -2,13 +2,13 @@ package simulation
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/workload"
 	"github.com/bufsim/bufsim/model/buffer"
-	"github.com/bufsim/bufsim/sim"
 )
 
 // tally adds up the repeats of a point.
@@ -16,7 +16,7 @@ type tally struct {
 	repeats        [][]batch
 	timed, untimed int64 // transactions
 	steps          int64
-	times          map[string]sim.Time
+	times          map[string]float64
 	counts         map[string]int64
 	fromFreelist   int64
 	latencies      workload.Histogram
@@ -31,7 +31,7 @@ type relationTally struct {
 }
 
 func newTally() *tally {
-	t := &tally{times: map[string]sim.Time{}, counts: map[string]int64{}}
+	t := &tally{times: map[string]float64{}, counts: map[string]int64{}}
 	for _, always := range []string{"wal_records", "wal_bytes", "clog_accesses", "clog_reads"} {
 		t.counts[always] = 0
 	}
@@ -101,7 +101,9 @@ func (t *tally) figures(p settings.Point) results.Figures {
 	f.LatencyMS, f.ByTransaction = latencyOf(&t.latencies), t.byTransaction(f.Throughput)
 	transactions := t.timed + t.untimed
 	for name, count := range t.counts {
-		f.PerTxn[name] = ratio(count, transactions)
+		if f.PerTxn[name] = ratio(count, transactions); slices.Contains(onlyWhenTimed, name) {
+			f.PerTxn[name] = ratio(count, t.timed)
+		}
 	}
 	f.FreelistShare = ratio(t.fromFreelist, t.counts["buffer_allocs"])
 	for name, r := range t.relations {
@@ -118,18 +120,21 @@ func (t *tally) figures(p settings.Point) results.Figures {
 	return f
 }
 
+// onlyWhenTimed is the counts that untimed transactions never raise.
+var onlyWhenTimed = []string{"fast_path_locks", "spin_sleeps", "deadlocks"}
+
 func ratio(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 func (t *tally) shares() map[string]float64 {
 	var sum float64
 	names := slices.Sorted(maps.Keys(t.times))
 	for _, name := range names {
-		sum += float64(max(t.times[name], 0))
+		sum += max(t.times[name], 0)
 	}
 	shares := map[string]float64{}
 	for _, name := range names {
 		if t.times[name] > 0 {
-			shares[name] = float64(t.times[name]) / sum
+			shares[name] = t.times[name] / sum
 		}
 	}
 	return shares
@@ -137,7 +142,7 @@ func (t *tally) shares() map[string]float64 {
 
 // weighed is the waits and response times of a run whose timed windows also stand for the time skipped after them.
 type weighed struct {
-	times     map[string]sim.Time
+	times     map[string]float64
 	latencies workload.Histogram
 	byKind    []workload.Histogram
 }
@@ -145,10 +150,10 @@ type weighed struct {
 // take adds, so many times over, what a world has recorded since the last call.
 func (all *weighed) take(w *World, weight float64) {
 	if all.times == nil {
-		all.times, all.byKind = map[string]sim.Time{}, make([]workload.Histogram, len(w.Driver.ByKind))
+		all.times, all.byKind = map[string]float64{}, make([]workload.Histogram, len(w.Driver.ByKind))
 	}
 	for name, spent := range w.Machine.TakeTimes() {
-		all.times[name] += sim.Time(float64(spent) * weight)
+		all.times[name] += math.Trunc(float64(spent) * weight)
 	}
 	all.latencies.Merge(&w.Driver.Latencies, weight)
 	w.Driver.Latencies = workload.Histogram{}

@@ -95,7 +95,9 @@ var skipSlice = basis.Estimated(10*sim.Millisecond, "how finely a skip interleav
 // background processes' rounds among them, and lets them go on.
 func (w *World) skip(length sim.Time, rate float64) {
 	server := w.Server
-	w.pause()
+	if w.pause(); w.hasDedicated() {
+		w.Machine.TakeTimes() // the clients may have waited long for a dedicated one to park
+	}
 	ran := int64(0)
 	for passed := sim.Time(0); passed < length; {
 		w.checkInterrupt()

@@ -13,10 +13,17 @@ type position struct {
 	target    *target
 	turn      int
 	piece     int64
+	fresh     bool // the piece is the first of its turn
 	// key starts with only its group, and then is where in the index the turn began.
 	key access.Key
 	// row is what a later same_row will use.
-	row access.Key
+	row outcome
+}
+
+// outcome is the key of a row that was looked for.
+type outcome struct {
+	access.Key
+	missing bool
 }
 
 // rows returns the piece's part of the statement's range.
@@ -39,66 +46,79 @@ func (p *position) UpdateRows() {
 func (p *position) findRows(change access.Change) {
 	s, t, methods := p.part, p.target, p.driver.methods
 	present := t.table.GroupRows
-	if p.piece == 0 && s.SameRow {
-		p.key = t.index.EntryOf(p.recalled())
-	}
 	if s.SameRow || s.Newest > 0 {
+		if p.fresh && s.SameRow {
+			p.key = t.index.EntryOf(p.recalled().Key)
+		}
 		present = t.table.RowsIn(p.Backend, p.key.Group)
 	}
-	if p.piece == 0 && !p.chooseKey(present) {
+	if p.fresh {
+		p.chooseKey(present)
+	}
+	if p.row.missing {
 		return
 	}
 	from, to := p.rows()
 	first := access.Key{Group: p.key.Group, Ordinal: p.key.Ordinal + from}
 	rows := max(min(to-from, present-first.Ordinal), 0)
-	p.row = methods.Find(p.Backend, access.Lookup{Index: t.index, First: first, Rows: rows, Change: change, IndexOnly: s.IndexOnly})
+	p.openPartitions(p.statement, t, first, rows)
+	p.row.Key = methods.Find(p.Backend, access.Lookup{Index: t.index, First: first, Rows: rows, Change: change, IndexOnly: s.IndexOnly})
 	p.Compute(s.row * sim.Time(rows))
 }
 
-// chooseKey also makes the probes that find nothing, and reports whether there is a row to find.
-func (p *position) chooseKey(present int64) (found bool) {
+// chooseKey also makes the probes that find nothing.
+func (p *position) chooseKey(present int64) {
 	s, t, methods := p.part, p.target, p.driver.methods
 	if s.Newest > 0 {
 		p.key.Ordinal = max(present-s.Newest, 0)
 	} else if !s.SameRow {
 		p.key.Ordinal = s.From + t.keys.draw(&p.keys)
 	}
-	if found = s.Finds == 1 || p.keys.Float() < s.Finds; !found && s.BeyondEnd {
+	missing := s.Finds < 1 && p.keys.Float() >= s.Finds || s.SameRow && p.recalled().missing
+	if missing && s.BeyondEnd {
 		p.key.Ordinal = max(present-1, 0)
 	}
-	p.row = p.key
-	p.openPartition(p.statement, t, p.key)
+	p.row = outcome{p.key, missing}
 	for other := 0; t.probesAll && other < t.table.Partitions(); other++ {
 		if other != t.table.PartitionOf(p.key) {
 			methods.FindNothing(p.Backend, t.index, t.table.KeyIn(other, p.key))
 		}
 	}
-	if !found {
+	if missing {
+		p.openPartitions(p.statement, t, p.key, 1)
 		methods.FindNothing(p.Backend, t.index, p.key)
 	}
-	return found
 }
 
-func (p *position) recalled() access.Key {
+func (p *position) recalled() outcome {
 	earlier := p.remembered[p.target.recalls]
 	if len(earlier) == 0 { // a dedicated client has jumped over the earlier statement
-		return access.Key{}
+		return outcome{}
 	}
 	return earlier[p.turn%len(earlier)]
 }
 
 func (p *position) InsertRows() {
 	table, methods := p.target.table, p.driver.methods
-	if p.row = (access.Key{Group: p.key.Group, Ordinal: table.GroupRows}); p.part.SameRow {
-		p.row = p.recalled()
+	if p.row = (outcome{Key: access.Key{Group: p.key.Group, Ordinal: table.GroupRows}}); p.part.SameRow && !p.recalled().missing {
+		p.putRowsBack()
+		return
 	}
-	p.openPartition(p.statement, p.target, p.row)
+	p.openPartitions(p.statement, p.target, p.row.Key, 1)
 	for n, to := p.rows(); n < to; n++ {
-		if !p.part.SameRow {
-			p.row = methods.Insert(p.Backend, table, p.key.Group)
-		} else if again := (access.Key{Group: p.row.Group, Ordinal: p.row.Ordinal + n}); again.Ordinal < table.RowsIn(p.Backend, again.Group) {
-			methods.Reinsert(p.Backend, table, again)
-		}
+		p.row.Key = methods.Insert(p.Backend, table, p.key.Group)
+		p.Compute(p.part.row)
+	}
+}
+
+func (p *position) putRowsBack() {
+	p.row = p.recalled()
+	table, first := p.target.table, p.row.Key
+	from, to := p.rows()
+	to = min(to, table.RowsIn(p.Backend, first.Group)-first.Ordinal)
+	p.openPartitions(p.statement, p.target, first, to)
+	for n := from; n < to; n++ {
+		p.driver.methods.Reinsert(p.Backend, table, access.Key{Group: first.Group, Ordinal: first.Ordinal + n})
 		p.Compute(p.part.row)
 	}
 }

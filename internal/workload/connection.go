@@ -2,7 +2,6 @@ package workload
 
 import (
 	"github.com/bufsim/bufsim/internal/postgres"
-	"github.com/bufsim/bufsim/internal/postgres/access"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -20,7 +19,7 @@ type connection struct {
 	// homes is how many groups the transaction deals out to the clients, if any.
 	homes int64
 	// remembered has the keys of the statements whose rows a later one uses again.
-	remembered [][]access.Key
+	remembered [][]outcome
 	at         position
 	cycle      *cycle // nil unless it is dedicated
 
@@ -85,7 +84,7 @@ func (c *connection) attempt(script *script) {
 			c.PopSnapshot()
 			c.PushSnapshot()
 		}
-		if (len(s.parts) > 0 || s.executor > 0) && c.isDue(s) {
+		if len(s.parts) > 0 && c.isDue(s) {
 			c.execute(s)
 			if !s.parsed || !begins || !ends {
 				c.CommandCounterIncrement()
@@ -131,6 +130,7 @@ func (c *connection) park() {
 		return
 	}
 	if c.parked, c.serving = true, false; c.cycle != nil {
+		c.cycle.parkedAt = c.Machine.Now()
 		c.cycle.updatePaces()
 	}
 	c.driver.parked++
@@ -141,6 +141,6 @@ func (c *connection) park() {
 
 func (c *connection) beginServing() {
 	if c.began, c.serving = c.Machine.Now(), true; c.cycle != nil {
-		c.cycle.resume(c.driver.server.Now())
+		c.cycle.resume(c.driver.server.Now(), c.Machine.Now())
 	}
 }

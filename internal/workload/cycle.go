@@ -21,6 +21,7 @@ type cycle struct {
 	paces     []pace // by part
 	fresh     int64  // pieces timed since the last pause
 	lastPiece sim.Time
+	parkedAt  sim.Time // on the machine's clock
 	// owed is skipped time that it has yet to spend.
 	owed sim.Time
 }
@@ -37,7 +38,9 @@ var enoughPieces = basis.Estimated(int64(20), "the pieces of a dedicated transac
 
 func newCycle(s *script) *cycle { return &cycle{script: s, paces: make([]pace, len(s.parts))} }
 
-func (y *cycle) resume(now sim.Time) {
+// resume leaves out of the response time the machine's time in which it was parked. Skipped time counts.
+func (y *cycle) resume(now, onMachine sim.Time) {
+	y.began += onMachine - y.parkedAt
 	if y.lastPiece, y.fresh = now, 0; !y.script.long || y.done+y.earlier == 0 {
 		y.began = now
 	}
@@ -53,7 +56,7 @@ func (y *cycle) timePiece(now sim.Time) {
 	y.fresh++
 }
 
-// updatePaces is called at a pause, so that the skip that follows goes by the window before it.
+// updatePaces lets a skip go by the window before it.
 func (y *cycle) updatePaces() {
 	for i := range y.paces {
 		p := &y.paces[i]
@@ -73,12 +76,7 @@ func (y *cycle) partAt(piece int64) int {
 }
 
 // nextTakes returns the time of the next piece, or 0 if that is not known.
-func (y *cycle) nextTakes() sim.Time {
-	if y.script.pieces == 0 {
-		return 0
-	}
-	return y.paces[y.partAt(y.done)].each
-}
+func (y *cycle) nextTakes() sim.Time { return y.paces[y.partAt(y.done)].each }
 
 func (y *cycle) canAffordNext() bool { return y.nextTakes() > 0 && y.owed >= y.nextTakes() }
 

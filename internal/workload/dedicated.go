@@ -9,7 +9,10 @@ import (
 // runDedicated runs the transaction, timed, until it ends or must stop.
 func (c *connection) runDedicated() {
 	c.runTransaction()
-	if c.Sync(); c.cycle.done == c.cycle.script.pieces {
+	switch c.Sync(); {
+	case !c.cycle.script.long && c.driver.pausing: // it ended alone, and so too soon
+		c.cycle.done = 0
+	case c.cycle.done == c.cycle.script.pieces:
 		c.endCycle(c.driver.server.Now())
 	}
 }
@@ -17,7 +20,7 @@ func (c *connection) runDedicated() {
 func (c *connection) endCycle(at sim.Time) {
 	y := c.cycle
 	c.driver.Dedicated[y.script.kind].add(max(at-y.began, 0))
-	y.earlier, y.done, y.began = y.earlier+max(y.done, 1), 0, at
+	y.earlier, y.done, y.began = y.earlier+y.done, 0, at
 }
 
 // SkipDedicated moves the dedicated clients on by a time that has just been skipped. With follow they do the work, untimed.
@@ -36,7 +39,7 @@ func (d *Driver) SkipDedicated(length sim.Time, follow bool) {
 			if !y.script.long { // its response time is known from the timed ones
 				y.done = 0
 			} else if y.done == y.script.pieces {
-				c.endCycle(d.server.Now() - y.owed)
+				c.endCycle(d.server.Now() - (c.Machine.Now() - y.parkedAt) - y.owed)
 			}
 		}
 		if y.nextTakes() == 0 { // it has come to work that must be timed first, so for it no more time passes
@@ -48,6 +51,7 @@ func (d *Driver) SkipDedicated(length sim.Time, follow bool) {
 // Cycle returns how long the slowest dedicated transaction takes, without any parts that have yet to be timed.
 func (d *Driver) Cycle() (longest sim.Time) {
 	for _, c := range d.dedicated {
+		c.cycle.updatePaces()
 		longest = max(longest, c.cycle.length())
 	}
 	return longest
@@ -60,11 +64,15 @@ func (d *Driver) CyclesTimed() bool {
 	})
 }
 
-// PacesKnown reports whether each dedicated client has been timed at its present work, and for long enough since the last pause or, if any will do, at all.
+// PacesKnown reports whether each dedicated client has been timed at its present work, and for long enough since the last pause
+// or, if any will do, at all. One that cannot be cut must have run whole.
 func (d *Driver) PacesKnown(anyWillDo bool) bool {
 	return !slices.ContainsFunc(d.dedicated, func(c *connection) bool {
 		y := c.cycle
-		return y.script.pieces > 0 && (y.nextTakes() == 0 || y.fresh < enoughPieces && !anyWillDo)
+		if !y.script.long {
+			return y.fresh < y.script.pieces
+		}
+		return y.nextTakes() == 0 || y.fresh < enoughPieces && !anyWillDo
 	})
 }
 
@@ -72,7 +80,7 @@ func (d *Driver) PacesKnown(anyWillDo bool) bool {
 func (d *Driver) BeginCycles() {
 	for _, c := range d.dedicated {
 		y := c.cycle
-		y.goal = y.earlier + y.done + max(y.script.pieces, 1)
+		y.goal = y.earlier + y.done + y.script.pieces
 	}
 }
 
@@ -86,7 +94,7 @@ func (d *Driver) CyclesDone() bool {
 func (d *Driver) NextStretch(stretches int) (shortest sim.Time) {
 	for _, c := range d.dedicated {
 		y := c.cycle
-		if !y.script.long || y.left() <= 0 || y.nextTakes() == 0 {
+		if y.updatePaces(); !y.script.long || y.left() <= 0 || y.nextTakes() == 0 {
 			continue
 		}
 		stretch := y.length()/sim.Time(stretches) + y.nextTakes()

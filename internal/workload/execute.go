@@ -118,17 +118,19 @@ func (c *connection) startExecutor(s *statement, work sim.Time) {
 	c.work(work)
 }
 
-// openPartition locks the partition of a key, and its indexes, unless they are locked already.
-func (c *connection) openPartition(s *statement, t *target, key access.Key) {
+// openPartitions locks the partitions of some consecutive keys, and their indexes, unless they are locked already.
+func (c *connection) openPartitions(s *statement, t *target, first access.Key, keys int64) {
 	if t.table.Partitions() == 0 || t.started > 1 {
 		return
 	}
-	partition := t.table.PartitionOf(key)
-	c.Open(t.table.Lockable(partition), t.lockMode())
+	indexes := t.indexesUsed()
 	if c.plannerOpensIndexes(s, t) {
-		c.openIndexes(t, partition, t.table.Indexes)
-	} else {
-		c.openIndexes(t, partition, t.indexesUsed())
+		indexes = t.table.Indexes
+	}
+	last := t.table.PartitionOf(access.Key{Group: first.Group, Ordinal: first.Ordinal + max(keys, 1) - 1})
+	for partition := t.table.PartitionOf(first); partition <= last; partition++ {
+		c.Open(t.table.Lockable(partition), t.lockMode())
+		c.openIndexes(t, partition, indexes)
 	}
 }
 
@@ -167,6 +169,9 @@ func (c *connection) runPart(s *statement, p *part) {
 		for _, t := range p.targets {
 			c.visit(s, p, t, turn, 0)
 		}
+		if p.extra > 0 && !c.Deadlocked {
+			c.work(p.extra / sim.Time(p.Loops*p.Groups))
+		}
 	}
 }
 
@@ -192,12 +197,14 @@ func (c *connection) visit(s *statement, p *part, t *target, turn int, piece int
 		return
 	}
 	at := &c.at
+	// A dedicated client may have jumped into the middle of a turn.
+	at.fresh = piece == 0 || at.target != t || at.turn != turn
 	at.connection, at.statement, at.part, at.target, at.turn, at.piece = c, s, p, t, turn, piece
-	if groups := t.table.Groups; piece == 0 {
-		at.key = access.Key{Group: c.neighbour(groups, int64(turn%p.Groups))}
+	if at.fresh {
+		at.key = access.Key{Group: c.neighbour(t.table.Groups, int64(turn%p.Groups))}
 	}
 	p.verb.Action(at)
-	if t.remembers > 0 && piece == 0 {
+	if t.remembers > 0 && at.fresh {
 		keys := &c.remembered[t.remembers]
 		*keys = append((*keys)[:min(turn, len(*keys))], at.row)
 	}

@@ -1,6 +1,10 @@
 package workload
 
-import "github.com/bufsim/bufsim/internal/settings"
+import (
+	"github.com/bufsim/bufsim/internal/basis"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/sim"
+)
 
 // A dedicated transaction can last for minutes, of which only samples are timed. So its work is numbered in
 // pieces, and it can stop after any of them and go on later, timed or not. Other transactions have one piece to a turn.
@@ -22,10 +26,25 @@ const (
 	fewestVisitsToCut = 1000
 )
 
+var longestPiece = basis.Estimated(sim.Millisecond, "the most of a dedicated statement's own cpu that one piece holds")
+
+// canBeCut is false for a transaction that is short, or whose row locks others may wait for, since a cut would free them.
+func (s *script) canBeCut(spec *settings.Workload) bool {
+	var extra sim.Time
+	for _, source := range s.Statements {
+		extra += source.CPU
+		for verb, name := range source.Actions() {
+			if verb.Does.Has(settings.Update, settings.Delete) && spec.ChangedByOthers(s.Transaction, name) {
+				return false
+			}
+		}
+	}
+	return spec.Length(s.Transaction) >= fewestVisitsToCut || extra > 2*longestPiece
+}
+
 func (s *script) cutIntoPieces(spec *settings.Workload) {
-	s.long = s.Clients > 0 && spec.Length(s.Transaction) >= fewestVisitsToCut
+	s.long = s.Clients > 0 && s.canBeCut(spec)
 	for i := range s.statements {
-		s.statements[i].firstPiece = s.pieces
 		for j := range s.statements[i].parts {
 			p := &s.statements[i].parts[j]
 			for _, t := range p.targets {
@@ -33,6 +52,9 @@ func (s *script) cutIntoPieces(spec *settings.Workload) {
 					t.cut = t.smallPieces()
 				}
 				p.piecesPerTurn += t.pieces
+			}
+			if p.piecesPerTurn = max(p.piecesPerTurn, 1); s.long {
+				p.piecesPerTurn = max(p.piecesPerTurn, int64(p.extra/longestPiece)/int64(p.Loops*p.Groups))
 			}
 			p.firstPiece, p.endPiece = s.pieces, s.pieces+p.piecesPerTurn*int64(p.Loops*p.Groups)
 			s.pieces, s.parts = p.endPiece, append(s.parts, p)
@@ -46,7 +68,7 @@ func (t *target) smallPieces() cut {
 	switch {
 	case t.verb.Does.Has(settings.Scan):
 		return cut{max(t.table.Pages, 1), 1}
-	case t.verb.Does.Has(settings.DDL) || t.Finds < 1:
+	case t.verb.Does.Has(settings.DDL):
 		return t.cut
 	case t.verb.Does.Has(settings.Select) && !t.index.Scattered():
 		size = orderedRowsPerPiece
@@ -56,7 +78,7 @@ func (t *target) smallPieces() cut {
 
 // isDue is false for a statement that a dedicated connection has been through, or must leave for later.
 func (c *connection) isDue(s *statement) bool {
-	return c.cycle == nil || (c.cycle.done < s.endPiece || c.cycle.done == s.firstPiece) && !c.mustStop()
+	return c.cycle == nil || c.cycle.done < s.endPiece && !c.mustStop()
 }
 
 // runPieces is runPart for a dedicated transaction: it goes on from where that is, until it must stop.
@@ -75,6 +97,8 @@ func (c *connection) runPieces(s *statement, p *part) {
 		if c.Deadlocked {
 			return
 		}
+		c.work(p.extra / sim.Time(p.endPiece-p.firstPiece))
+		c.Sync()
 		c.countPiece()
 		cycle.done++
 	}

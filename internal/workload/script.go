@@ -28,7 +28,7 @@ type script struct {
 	long       bool // it is dedicated, and may stop between its pieces
 }
 
-// statement is a query or, without parts, BEGIN or END, the call of a function or mere private work.
+// statement is a query or, without parts, BEGIN or END or the call of a function.
 type statement struct {
 	parts   []part
 	targets []*target // of all parts
@@ -36,17 +36,18 @@ type statement struct {
 	// inFunction says that it is neither sent nor bound.
 	inFunction bool
 	// parsed and planned are true if that happens each time that it runs.
-	parsed, planned      bool
-	firstPiece, endPiece int64
+	parsed, planned bool
+	endPiece        int64
 	work
 }
 
 // part is one entry of a scenario's statements. Several are one statement if the later ones are joined.
 type part struct {
 	*settings.Statement
-	verb    *settings.Verb
+	verb    *settings.Verb // nil if it has only cpu
 	targets []*target
 	row     sim.Time // private work for each row, outside the access methods
+	extra   sim.Time // the scenario's cpu, which is spread over the part's turns or pieces
 	span
 }
 
@@ -155,8 +156,7 @@ func compileTransaction(setup *settings.Setup, transaction *settings.Transaction
 
 // addPart adds to the script's last statement.
 func (s *script) addPart(spec *settings.Workload, source *settings.Statement, catalog *access.Catalog, speed float64) {
-	last, p := &s.statements[len(s.statements)-1], part{Statement: source}
-	last.executor += source.CPU.Times(speed)
+	last, p := &s.statements[len(s.statements)-1], part{Statement: source, extra: source.CPU.Times(speed)}
 	for verb, name := range source.Actions() {
 		t := &target{Statement: source, verb: verb, table: catalog.Table(name)}
 		if verb.Does.Has(settings.ByKey) {
@@ -170,9 +170,7 @@ func (s *script) addPart(spec *settings.Workload, source *settings.Statement, ca
 		p.verb, p.targets, p.row = verb, append(p.targets, t), sim.Time(verb.Weight)*rowWork
 		last.does |= verb.Does
 	}
-	if p.verb != nil {
-		last.parts, last.targets = append(last.parts, p), append(last.targets, p.targets...)
-	}
+	last.parts, last.targets = append(last.parts, p), append(last.targets, p.targets...)
 }
 
 // remember makes the latest statement on a table keep its keys, and returns their list.
@@ -191,7 +189,6 @@ func (s *script) remember(table *access.Table) int {
 	return 0 // the checks allow no such statement
 }
 
-// estimateWork adds to any work that the scenario has given.
 func (s *statement) estimateWork() {
 	for _, t := range s.targets {
 		s.executor += sim.Time(t.verb.Weight*t.started)*executorWork + t.verb.OwnWork
@@ -211,7 +208,7 @@ func (s *statement) estimateWork() {
 func (s *statement) total() sim.Time {
 	total := s.client + s.protocol + s.plan + s.executor
 	for _, p := range s.parts {
-		total += (p.row * sim.Time(p.Loops*p.Groups*len(p.targets)) * sim.Time(max(p.Range, 1))).Times(p.Finds)
+		total += p.extra + (p.row * sim.Time(p.Loops*p.Groups*len(p.targets)) * sim.Time(max(p.Range, 1))).Times(p.Finds)
 	}
 	return total
 }
@@ -221,6 +218,7 @@ func (s *statement) scale(factor float64) {
 		*part = part.Times(factor)
 	}
 	for i := range s.parts {
-		s.parts[i].row = s.parts[i].row.Times(factor)
+		p := &s.parts[i]
+		p.row, p.extra = p.row.Times(factor), p.extra.Times(factor)
 	}
 }

@@ -44,13 +44,10 @@ func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old, dead bu
 		if old == buffer.NoTag && (key.Ordinal-t.GroupRows)%index.keysPerLeaf == 0 {
 			a.split(b, index, key)
 		}
-		at := key
-		if index.scattered {
-			first, end := t.neighbours(key)
-			if present := t.RowsIn(b, key.Group); end == t.GroupRows {
-				end = present
-			}
-			at.Ordinal = first + int64(sim.Mix(uint64(t.row(key))<<5^uint64(n))%uint64(end-first))
+		at := index.EntryOf(key)
+		if index.scattered && key.Ordinal >= t.GroupRows { // a new row's entry can go to any leaf
+			first, _ := t.neighbours(key)
+			at.Ordinal = first + int64(sim.Mix(uint64(t.row(key))<<5^uint64(n))%uint64(t.RowsIn(b, key.Group)-first))
 		}
 		leaf := a.search(b, index, at, lock.Exclusive)
 		for _, duplicate := range [...]buffer.Tag{dead, old} {
