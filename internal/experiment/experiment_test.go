@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -120,22 +119,5 @@ func TestAFolderInPlaceOfAFileIsFoundFirst(t *testing.T) {
 	}
 	if _, err := OpenFolder(dir, "results.json"); err == nil || !strings.Contains(err.Error(), "is a folder") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestTheTightestCgroupCounts(t *testing.T) {
-	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
-	for version, root := range map[int]fstest.MapFS{
-		1: {"proc/self/cgroup": file("3:cpu:/a\n2:memory:/job\n"), "sys/fs/cgroup/memory/job/memory.limit_in_bytes": file("4096\n")},
-		2: {
-			"proc/self/cgroup":                  file("0::/job/step\n"),
-			"sys/fs/cgroup/job/step/memory.max": file("max\n"),
-			"sys/fs/cgroup/job/memory.max":      file("4096\n"),
-			"sys/fs/cgroup/memory.max":          file("8192\n"),
-		},
-	} {
-		if got := cgroupLimit(root); got != 4096 {
-			t.Errorf("version %d: got %d", version, got)
-		}
 	}
 }

@@ -3,15 +3,12 @@ package experiment
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
-	"path"
-	"strconv"
-	"strings"
 
 	"github.com/pbnjay/memory"
 
+	"github.com/bufsim/bufsim/internal/cgroup"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
@@ -21,7 +18,7 @@ import (
 // less in a container, in a Slurm job or under ulimit.
 func HostMemory() settings.Bytes {
 	total := cmp.Or(settings.Bytes(memory.TotalMemory()), math.MaxInt64) // 0 means unknown
-	return min(total, cgroupLimit(os.DirFS("/")), ulimitAtStart().room)
+	return min(total, cgroup.MemoryLimit(os.DirFS("/")), ulimitAtStart().room)
 }
 
 // DescribeHostMemory writes HostMemory for a message, with its cause if that is a ulimit.
@@ -38,27 +35,6 @@ func DescribeHostMemory() string {
 func UsableMemory() settings.Bytes {
 	host := HostMemory()
 	return host - host/8
-}
-
-// cgroupLimit returns the tightest limit on this process's control group and its parents.
-func cgroupLimit(root fs.FS) settings.Bytes {
-	limit := settings.Bytes(math.MaxInt64)
-	groups, _ := fs.ReadFile(root, "proc/self/cgroup") // only Linux has it
-	for line := range strings.Lines(string(groups)) {
-		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
-		controller, group, _ := strings.Cut(rest, ":")
-		file := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[controller] // versions 2 and 1
-		for group = path.Clean("/" + group); file != ""; group = path.Dir(group) {
-			text, _ := fs.ReadFile(root, path.Join("sys/fs/cgroup", controller, group, file))
-			if bytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
-				limit = min(limit, settings.Bytes(bytes))
-			}
-			if group == "/" {
-				break
-			}
-		}
-	}
-	return limit
 }
 
 // Budget says how many points the host has memory for.
