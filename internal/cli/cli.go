@@ -32,6 +32,7 @@ func commands() []command {
 		explainCommand,
 		mergeCommand,
 		initCommand,
+		probeCommand,
 		replayCommand,
 		lockCurvesCommand,
 		soakCommand,

@@ -1,0 +1,7 @@
+//go:build !amd64 && !arm64
+
+package probe
+
+const hasSpinDelay = false
+
+func spinDelay(int) {}
