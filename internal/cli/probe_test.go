@@ -31,13 +31,13 @@ func TestProbePrintsAScenarioOrSaysThatItNeedsLinux(t *testing.T) {
 }
 
 func TestAnInterruptedProbeLeavesNothing(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("probe needs Linux")
+	}
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	if runtime.GOOS != "linux" {
-		t.Skip("probe needs Linux")
-	}
 	got := invokeWith(ctx, formulaModel, "probe", "--duration", "1h")
 	got.expect(t, exitInterrupted)
 	if files, err := os.ReadDir(folder); err != nil || len(files) > 0 || got.stdout != "" {

@@ -30,7 +30,7 @@ func (h *Host) describe(l *layout) (*table, error) {
 	}
 	t.subject = cmp.Or(counts.Model, h.unameMachine)
 	t.borrowed("preset", "the nearest one, "+match.Summary)
-	t.borrowed("speed", "a loop does not tell how fast PostgreSQL runs; bufsim calibrate does")
+	t.borrowed("speed", "no loop tells how fast PostgreSQL runs; see bufsim calibrate")
 	if t.measured("kernel", "uname -r"); unreadable != nil {
 		t.failed("kernel", unreadable)
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/bufsim/bufsim/internal/kernel"
 	"github.com/bufsim/bufsim/sim"
@@ -30,6 +32,25 @@ func TestALargeHostIsSampledWithinTheDuration(t *testing.T) {
 	if len(caches) < 20 {
 		t.Errorf("the pairs lie under only %d of the 24 caches", len(caches))
 	}
+}
+
+func TestAHostThatOverrunsEveryTurnStillGetsATableWithinAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // on a pretended clock
+		f, start := newFake(twoEpycs), time.Now()
+		f.disturb = func(_ string, t turn, took sim.Time) (sim.Time, error) {
+			select {
+			case <-time.After(10 * t.length):
+			case <-t.ctx.Done():
+			}
+			return took, nil
+		}
+		got := f.probe(t)
+		got.has("cores = 192 # measured", `atomic = "2.3ns" # borrowed`)
+		got.warns("the host was too slow")
+		if took := time.Since(start); took >= time.Minute {
+			t.Errorf("it took %s", took)
+		}
+	})
 }
 
 func TestTheModelTakesAsLongAsTheHost(t *testing.T) {
