@@ -29,12 +29,12 @@ func ThisHost() (*Host, error) {
 		release:      unix.ByteSliceToString(names.Release[:]),
 		pageSize:     settings.Bytes(os.Getpagesize()),
 		ownLimit:     experiment.HostMemory(),
-		stopwatch:    &realStopwatch{},
 	}
 	for cpu := range mostCPUs {
 		if mask.IsSet(cpu) {
 			h.allowed = append(h.allowed, cpu)
 		}
 	}
+	h.stopwatch = &realStopwatch{allowed: h.allowed}
 	return h, nil
 }

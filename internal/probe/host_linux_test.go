@@ -22,12 +22,17 @@ func thisHost(t *testing.T) *Host {
 	return h
 }
 
-func TestThisHostGetsATableAndKeepsItsMask(t *testing.T) {
+func TestThisHostGetsATable(t *testing.T) {
 	h := thisHost(t)
 	h.allowed = h.allowed[len(h.allowed)-1:]
 	got := run(t, h, time.Second)
 	got.hasTopology(1, 1, 1, 1, 1)
 	got.has(`kernel = "` + h.release + `" # measured`)
+}
+
+func TestWakeUpsGiveTheProcessItsCPUsBack(t *testing.T) {
+	h := thisHost(t)
+	_, _ = h.stopwatch.wakeUp(turn{ctx: t.Context(), length: time.Millisecond}, pair{h.allowed[0], h.allowed[len(h.allowed)-1]}, rests[0])
 	if after := thisHost(t).allowed; len(after) != runtime.NumCPU() {
 		t.Errorf("the mask is now %v", after)
 	}

@@ -25,8 +25,7 @@ func mapMemory(size settings.Bytes) ([]byte, error) {
 // keepOnNode overrides numactl, and stops NUMA balancing from moving pages to a remote reader.
 // Containers often forbid it. Pages then start on their writer's node, and addMemory notices if they have left.
 func keepOnNode(memory []byte, node int) {
-	mask := unix.NewCPUSet(mostCPUs) // a mask of nodes has the same form
-	mask.Set(node)
+	mask := maskOf(node)
 	_, _, _ = unix.Syscall6(unix.SYS_MBIND, uintptr(unsafe.Pointer(&memory[0])), uintptr(len(memory)),
 		unix.MPOL_PREFERRED, uintptr(unsafe.Pointer(&mask[0])), mostCPUs, 0)
 }

@@ -14,8 +14,9 @@ import (
 
 // realStopwatch times this machine. The files named after what they time have its methods.
 type realStopwatch struct {
-	memory *chain
-	file   *cachedFile
+	allowed []int // CPUs
+	memory  *chain
+	file    *cachedFile
 }
 
 func (s *realStopwatch) close() {
@@ -25,7 +26,7 @@ func (s *realStopwatch) close() {
 	if s.file != nil {
 		s.file.close()
 	}
-	*s = realStopwatch{}
+	s.memory, s.file = nil, nil
 }
 
 var programStart = time.Now()
@@ -33,14 +34,21 @@ var programStart = time.Now()
 // now reads the monotonic clock, which all CPUs share.
 func now() sim.Time { return sim.Time(time.Since(programStart)) * sim.Nanosecond }
 
+// maskOf returns the kernel's form of a set of CPUs or of nodes.
+func maskOf(members ...int) unix.CPUSetDynamic {
+	mask := unix.NewCPUSet(mostCPUs)
+	for _, member := range members {
+		mask.Set(member)
+	}
+	return mask
+}
+
 // startOn runs work in a thread that is pinned to a CPU. The channel tells when it is done.
 func startOn(cpu int, work func() error) <-chan error {
 	done := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread() // never unlocked, so Go ends the thread, and nothing else inherits its settings
-		mask := unix.NewCPUSet(mostCPUs)
-		mask.Set(cpu)
-		if err := unix.SchedSetaffinityDynamic(0, mask); err != nil {
+		if err := unix.SchedSetaffinityDynamic(0, maskOf(cpu)); err != nil {
 			done <- fmt.Errorf("a thread cannot be pinned to its CPU: %w", err)
 			return
 		}
@@ -72,9 +80,7 @@ const (
 // run repeats a batch on a CPU, and returns the median of what it gives. A batch
 // should be far shorter than a time slice, so that most are not interrupted.
 func (t *trial) run(cpu int, batch func() sim.Time) (sim.Time, error) {
-	if runtime.GOMAXPROCS(0) < goThreads {
-		runtime.GOMAXPROCS(goThreads)
-	}
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), goThreads))
 	ctx, cancel := context.WithTimeout(t.ctx, t.length+grace)
 	defer cancel()
 	context.AfterFunc(ctx, func() { t.over.Store(true) })

@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"os"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -43,8 +44,21 @@ func (s *stamp) await(t *trial) sim.Time {
 	return sim.Time(s.Swap(0))
 }
 
+// confineThreads sets the affinity of all this process's threads. Those that end meanwhile need none.
+func confineThreads(cpus []int) {
+	threads, _ := os.ReadDir("/proc/self/task")
+	mask := maskOf(cpus...)
+	for _, thread := range threads {
+		_ = unix.SchedSetaffinityDynamic(int(wholeNumber(thread.Name())), mask)
+	}
+}
+
 // timeWakeUps has one thread wake the other after each rest, and times what the given function picks.
-func timeWakeUps(t turn, p pair, rest sim.Time, pick func(call, whole sim.Time) sim.Time) (sim.Time, error) {
+func (s *realStopwatch) timeWakeUps(t turn, p pair, rest sim.Time, pick func(call, whole sim.Time) sim.Time) (sim.Time, error) {
+	// Go's own threads wake many times a millisecond on whichever CPU is idle, which would cut every rest short.
+	confineThreads(slices.DeleteFunc(slices.Clone(s.allowed), func(cpu int) bool { return cpu == p.to }))
+	defer confineThreads(s.allowed)
+
 	trial, semaphore, slept, woke := &trial{turn: t}, new(semaphore), new(stamp), new(stamp)
 	root := os.DirFS("/")
 	earlier := readLoad(root, []int{p.to})
@@ -73,10 +87,10 @@ func timeWakeUps(t turn, p pair, rest sim.Time, pick func(call, whole sim.Time) 
 	return took, err
 }
 
-func (*realStopwatch) wakeCall(t turn, p pair, rest sim.Time) (sim.Time, error) {
-	return timeWakeUps(t, p, rest, func(call, _ sim.Time) sim.Time { return call })
+func (s *realStopwatch) wakeCall(t turn, p pair, rest sim.Time) (sim.Time, error) {
+	return s.timeWakeUps(t, p, rest, func(call, _ sim.Time) sim.Time { return call })
 }
 
-func (*realStopwatch) wakeUp(t turn, p pair, rest sim.Time) (sim.Time, error) {
-	return timeWakeUps(t, p, rest, func(_, whole sim.Time) sim.Time { return whole })
+func (s *realStopwatch) wakeUp(t turn, p pair, rest sim.Time) (sim.Time, error) {
+	return s.timeWakeUps(t, p, rest, func(_, whole sim.Time) sim.Time { return whole })
 }
