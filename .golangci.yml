@@ -22,6 +22,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Flush and printing
+    rules:
+      # bufsim's own names are deprecated only for programs outside the module, which these files stand for.
+      - linters: [staticcheck]
+        text: '^SA1019: \S*github\.com/bufsim/bufsim/\S+ is deprecated'
+        path-except: '^(contrib/|example_test\.go$)'
 
   settings:
     # Imports go one way:
@@ -36,10 +41,11 @@ linters:
           deny:
             - { pkg: github.com/bufsim/bufsim/, desc: the kernel knows nothing of what runs on it }
         leaves:
-          files: ["**/internal/exact/*.go", "**/internal/settings/*.go", "**/internal/kernel/*.go", "**/internal/results/*.go", "**/internal/trust/*.go", "**/plots/*.go", "!$test"]
+          files: ["**/internal/basis/*.go", "**/internal/exact/*.go", "**/internal/settings/*.go", "**/internal/kernel/*.go", "**/internal/results/*.go", "**/internal/trust/*.go", "**/plots/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/bufsim/bufsim/sim
+            - github.com/bufsim/bufsim/internal/basis
             - github.com/bufsim/bufsim/internal/exact
             - github.com/bufsim/bufsim/internal/savedtext
             - github.com/bufsim/bufsim/internal/settings

@@ -20,7 +20,8 @@ var (
 type panelPlotter struct {
 	Panel
 	x, y scale
-	svg  *svgCanvas // nil unless the figure is an SVG
+	z    *colourScale // nil unless the figure has Cells
+	svg  *svgCanvas   // nil unless the figure is an SVG
 }
 
 func (pp panelPlotter) draw(c draw.Canvas) {
@@ -31,8 +32,9 @@ func (pp panelPlotter) draw(c draw.Canvas) {
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color = labelStyle.Font, ink
 
 	const labelsAndTitle, gap = 55, 5
-	setUpAxis(&p.X, clip(pp.x.Label, labelStyle, size.X-labelsAndTitle), pp.x.ticks(func(label string) float64 {
-		return float64((tickStyle.Width(label) + gap) / (size.X - labelsAndTitle))
+	width := size.X - labelsAndTitle - pp.y.roomForWords()
+	setUpAxis(&p.X, clip(pp.x.Label, labelStyle, width), pp.x.ticks(func(label string) float64 {
+		return float64((tickStyle.Width(label) + gap) / width)
 	}))
 	setUpAxis(&p.Y, clip(pp.y.Label, labelStyle, size.Y-labelsAndTitle), pp.y.ticks(func(string) float64 {
 		return float64(tickStyle.Font.Size / (size.Y - labelsAndTitle))
@@ -51,7 +53,27 @@ func setUpAxis(axis *plot.Axis, label string, ticks plot.ConstantTicks) {
 
 // Plot is gonum's call to draw inside the axes.
 func (pp panelPlotter) Plot(c draw.Canvas, p *plot.Plot) {
-	for _, tick := range p.Y.Tick.Marker.Ticks(0, 1) {
+	if pp.z == nil { // a heat map has no lines behind it
+		pp.drawLines(c, p.Y.Tick.Marker.Ticks(0, 1))
+	}
+	for _, series := range pp.Series {
+		points := slices.DeleteFunc(slices.Clone(series.Points), func(p Point) bool { return !pp.x.shows(p.X) || !pp.y.shows(p.Y) })
+		slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
+		pp.svg.inSeries(series.Style, func() {
+			switch series.Kind {
+			case Bars:
+				pp.drawBars(c, series, points)
+			case Cells:
+				pp.drawCells(c, points)
+			default:
+				pp.drawPoints(c, series, points)
+			}
+		})
+	}
+}
+
+func (pp panelPlotter) drawLines(c draw.Canvas, levels []plot.Tick) {
+	for _, tick := range levels {
 		c.StrokeLine2(draw.LineStyle{Color: gridColor, Width: 0.5}, c.Min.X, c.Y(tick.Value), c.Max.X, c.Y(tick.Value))
 	}
 	for _, mark := range pp.Marks {
@@ -59,17 +81,6 @@ func (pp panelPlotter) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 	for _, guide := range pp.Guides {
 		pp.drawGuide(c, guide)
-	}
-	for _, series := range pp.Series {
-		points := slices.DeleteFunc(slices.Clone(series.Points), func(p Point) bool { return !pp.x.shows(p.X) || !pp.y.shows(p.Y) })
-		slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.X, b.X) })
-		pp.svg.inSeries(series.Style, func() {
-			if series.Kind == Bars {
-				pp.drawBars(c, series, points)
-			} else {
-				pp.drawPoints(c, series, points)
-			}
-		})
 	}
 }
 
@@ -161,15 +172,15 @@ func (pp panelPlotter) drawBars(c draw.Canvas, series Series, points []Point) {
 	for _, p := range points {
 		if p.Low < p.High {
 			bar := vg.Rectangle{Min: pp.at(c, p.X-0.4, p.Low), Max: pp.at(c, p.X+0.4, p.High)}
-			fillBar(c, series, bar)
+			fillWithEdge(c, series.color(), bar)
 			pp.svg.hint(bar, p.Hint)
 		}
 	}
 }
 
-// fillBar gives a bar a white edge, so that neighbours stay apart whatever their colours look like.
-func fillBar(c draw.Canvas, series Series, bar vg.Rectangle) {
-	c.SetColor(series.color())
+// fillWithEdge gives a bar or a cell a white edge, so that neighbours stay apart whatever their colours look like.
+func fillWithEdge(c draw.Canvas, colour color.Color, bar vg.Rectangle) {
+	c.SetColor(colour)
 	c.Fill(bar.Path())
 	c.SetLineStyle(draw.LineStyle{Color: color.White, Width: 0.4})
 	c.Stroke(bar.Path())

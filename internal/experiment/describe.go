@@ -8,8 +8,8 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-// describe returns the results of the points of s at positions, all but their figures.
-func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) {
+// Describe returns the results of the points of s at positions, all but their figures.
+func Describe(s *scenarios.Scenario, positions []int) (*results.Results, error) {
 	resolved, err := json.Marshal(s.Resolved())
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 func describePoint(p scenarios.Point, usualUnit string) results.Point {
 	point := results.Point{
 		Variant: p.Variant, Where: p.Where(), Clients: p.Clients,
-		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release, CalibratedAt: originOf(p).CalibratedAt,
+		Cores: p.Machine.Cores, Threads: p.Machine.Threads(), Release: p.Postgres.Release, CalibratedAt: p.Origin().CalibratedAt,
 	}
 	if unit := string(p.Workload.Unit); unit != usualUnit {
 		point.Unit = unit

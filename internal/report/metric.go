@@ -17,6 +17,9 @@ const (
 	timeShares = "time"
 )
 
+// IsBreakdown reports whether a metric has several values at each point, which no heat map can show.
+func IsBreakdown(metricName string) bool { return strings.EqualFold(metricName, timeShares) }
+
 // metric is a figure of a point that can be drawn as a curve.
 type metric struct {
 	name  string // as --metric takes it
@@ -55,7 +58,7 @@ func metrics(r *results.Results) []metric {
 		value := func(p *results.Point) float64 { return 100 * p.Time[event] }
 		all = append(all, metric{"time." + event, share("time in " + event), value})
 	}
-	return all
+	return append(all, kindMetrics(r)...)
 }
 
 // MetricNames returns the metrics that all results have.

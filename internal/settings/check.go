@@ -61,13 +61,16 @@ func (p Point) Check(isSet func(key string) bool) []Problem {
 	c.length(p)
 	c.idle(!p.Machine.Virtual, "unless machine.virtual is true", "machine.guest_wake")
 	c.connections(p)
+	c.idle(p.Workload.Protocol == Simple, "with the simple protocol", "postgres.plan_cache_mode")
 	c.idle(p.Run.Start != Prewarmed, `unless run.start is "prewarmed"`, "run.prewarm_passes")
 	c.idle(p.Run.Duration > 0, "while run.duration is set", "run.precision")
 	c.idle(p.Run.Duration > 0 && (p.Run.Start != Steady || !p.Workload.DirtiesPages()), "while run.duration is set", "run.min_transactions")
 	// The default pool has a buffer for each of the most clients, and they seldom all hold pins at once.
-	if need := Pages(p.Workload.pinsPerBackend() * p.Clients); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
+	if need := Pages(p.Workload.pinsPerBackend() * p.Backends()); p.Postgres.SharedBuffers < need && isSet("postgres.shared_buffers") {
 		c.fail(fmt.Sprintf("%d clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", p.Clients, need),
 			"postgres.shared_buffers", "clients")
+	} else if p.Postgres.RootStaysPinned {
+		c.keptRoots(p)
 	}
 	c.storage(p)
 	c.wal(&p.Postgres)
@@ -79,12 +82,33 @@ func (w *Workload) pinsPerBackend() int {
 	if w.DirtiesPages() {
 		return 4
 	}
+	if w.anyStatement(func(s *Statement) bool { return s.IndexOnly }) {
+		return 3 // with the visibility map
+	}
 	return 2
 }
 
+// keptRoots leaves room for the clients' other pins. All backends keep the same roots, so each index counts once.
+func (c *checker) keptRoots(p Point) {
+	roots, otherPins := 0, p.Clients
+	for i := range p.Workload.Tables {
+		roots += p.Workload.Tables[i].Indexes
+	}
+	if c.isSet("postgres.shared_buffers") {
+		otherPins *= p.Workload.pinsPerBackend()
+	}
+	if need := Pages(roots + otherPins); p.Postgres.SharedBuffers < need {
+		c.fail(fmt.Sprintf("the kept roots and the clients could pin the whole pool; postgres.shared_buffers must be at least %d pages", need),
+			"postgres.btree_root_stays_pinned", "postgres.shared_buffers", "clients")
+	}
+}
+
 func (c *checker) connections(p Point) {
-	switch slots, backends := p.Postgres.MaxConnections, p.Clients+p.Workload.IdleConnections; {
+	switch slots, backends := p.Postgres.MaxConnections, p.Connections(); {
 	case slots == 0 || slots >= backends:
+	case p.Backends() > p.Clients:
+		c.fail(fmt.Sprintf("with the dedicated clients, postgres.max_connections must be at least %d", backends),
+			"postgres.max_connections", "workload.transaction")
 	case p.Workload.IdleConnections > 0:
 		c.fail(fmt.Sprintf("with the idle connections, postgres.max_connections must be at least %d", backends),
 			"postgres.max_connections", "workload.idle_connections")
@@ -134,6 +158,7 @@ func (c *checker) idleSwitches(p *Postgres) {
 	c.idle(p.BulkReadRing != ReadAheadRing, `unless postgres.bulk_read_ring is "read-ahead"`, "postgres.effective_io_concurrency")
 	c.idle(!p.FastPathFollowsMaxLocks, "before release 18, as the model's lock table never fills", "postgres.max_locks_per_transaction")
 	c.idle(c.isSet("postgres.fast_path_slots"), "while postgres.fast_path_slots is set", "postgres.max_locks_per_transaction")
+	c.idle(p.RootStaysPinned, "while backends keep the roots pinned", "postgres.btree_metapage_cache")
 	c.idle(p.WALInsert == OneInsertLock, "with the one WALInsertLock", "postgres.num_xloginsert_locks")
 	c.idle(p.WALWriter == NoWALWriter, "with no WAL writer", "postgres.wal_writer_delay", "postgres.wal_writer_flush_after")
 	c.idle(p.TransactionBuffers > 0, "while postgres.transaction_buffers is set", "postgres.min_clog_buffers", "postgres.max_clog_buffers")
@@ -146,7 +171,7 @@ func (c *checker) writes(p Point) {
 	c.idle(pg.RelationLists, "with relation_lists", "postgres.drop_buffers")
 	c.idle(pg.DropBuffers != DropByProbes, `unless postgres.drop_buffers is "probe"`, "postgres.drop_probe_limit")
 	c.refuse(w.TerminalsPerScale*w.Scale > maxTerminals, "there may be at most 10,000,000 terminals", "workload.terminals_per_scale", "workload.scale")
-	c.refuse(w.Unit == NOTPM && len(w.Transactions) > 0 && w.Transactions[0].Weight == 0,
+	c.refuse(w.Unit == NOTPM && len(w.Transactions) > 0 && w.Transactions[0].mixWeight() == 0,
 		"NOTPM counts the first transaction, so that needs a weight above 0", "workload.unit", "workload.transaction")
 	if p.Run.Start == Steady && slices.ContainsFunc(w.Tables, func(t Table) bool { return t.XidsPerRow > 0 }) {
 		c.problems = append(c.problems, Problem{

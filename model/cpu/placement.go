@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -9,6 +10,8 @@ import (
 
 // PlaceNear makes t start on the cache domain of another task, as Linux keeps
 // tasks that wake each other. Call it before either starts.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PlaceNear(other *Task) {
 	if !other.placed {
 		t.Machine.place(other, nil)
@@ -17,15 +20,23 @@ func (t *Task) PlaceNear(other *Task) {
 }
 
 // Rest gives t the full credit of a task that mostly sleeps, which it would earn in time anyway.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) Rest() { t.vruntime = -t.Machine.Spec.SchedulerPeriod / 2 }
 
 // PinToNode stops load balancing from moving t to another NUMA node.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PinToNode() { t.pinned = true }
 
 // PlaceAnywhere gives t its place before it starts, for an untimed task whose node matters.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PlaceAnywhere() { t.Machine.place(t, nil) }
 
 // PlaceOn makes t start on a hardware thread of a core, as a microbenchmark would. Call it before t starts.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
 func (t *Task) PlaceOn(core, thread int) { t.settle(&t.Machine.cores[core].threads[thread]) }
 
 // place spreads tasks over the sockets, then their domains, cores and threads.
@@ -52,9 +63,8 @@ func (t *Task) settle(th *thread) {
 
 func (t *Task) runOn(th *thread) { t.thread, t.core, t.Place = th, th.core, th.core.Place }
 
-// migrationCost is sched_migration_cost, for which the load balancer takes a task's caches to be
-// warm. Linux counts it from the task's last run; the model, from its last move.
-const migrationCost = 500 * sim.Microsecond // kernel/sched/fair.c
+// Linux counts migrationCost from the task's last run; the model, from its last move.
+var migrationCost = basis.Sourced(500*sim.Microsecond, "for how long the load balancer takes a task's caches to be warm", "sched_migration_cost in kernel/sched/fair.c")
 
 // idleThread is select_idle_sibling and the load balancer together. A task goes back to its thread if that is idle,
 // but now and then leaves a busy core for a wholly idle one. Otherwise it takes the least busy core, searching onwards.

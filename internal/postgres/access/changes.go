@@ -27,7 +27,7 @@ type extension struct {
 
 type place struct {
 	block uint32
-	// left is one more than the block that the row last moved from, until someone finds its old index entry dead.
+	// left is one more than the block of the row's previous index entry, until someone finds that dead.
 	left uint32
 }
 
@@ -60,7 +60,7 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 		sim.KeepSlice(&s.State, &t.inserted)
 		sim.KeepSlice(&s.State, &t.hinted)
 		sim.KeepWith(&s.State, &t.places, maps.Clone)
-		for _, r := range a.Catalog.Relations[t.Number:][:1+len(t.Indexes)] {
+		for _, r := range t.relations(a.Catalog) {
 			r.pages = make([]page, r.Pages)
 			sim.KeepSlice(&s.State, &r.pages)
 			sim.Keep(&s.State, &r.Pages)

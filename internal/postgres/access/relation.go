@@ -3,9 +3,10 @@
 package access
 
 import (
-	"strconv"
+	"cmp"
 	"strings"
 
+	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/dynahash"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
@@ -18,7 +19,8 @@ type Relation struct {
 	OID    uint32
 	Pages  int64
 
-	loadedPages int64
+	firstPartition int // its number for the lock manager; 0 if it has none
+	loadedPages    int64
 	// pages is empty for a relation that never changes.
 	pages []page
 	// meanAge is how many xids pass between changes to a loaded page in the steady state; 0 if it has none.
@@ -35,13 +37,16 @@ type Table struct {
 	// Groups is how many first parts its keys have, and GroupRows the loaded rows of each.
 	Groups, GroupRows int64
 
-	spec        *settings.Table
-	use         settings.Use
-	number      int
-	rows        int64 // when loaded
-	rowsPerPage int64 // likewise
-	capacity    int64 // tuples that fit on a page
-	*changes          // nil for a table that never changes
+	spec          *settings.Table
+	use           settings.Use
+	number        int
+	rows          int64 // when loaded
+	rowsPerPage   int64 // likewise
+	partitionRows int64 // likewise
+	// visibilityMap is nil unless the table has index-only scans.
+	visibilityMap *Relation
+	capacity      int64 // tuples that fit on a page
+	*changes            // nil for a table that never changes
 }
 
 // Key names a row by its group, and its place in that. Inserted rows follow the loaded ones.
@@ -59,14 +64,16 @@ func (t *Table) row(key Key) int64 {
 type Catalog struct {
 	Tables    []*Table
 	Relations []*Relation // by number
+
+	partitionOIDs []uint32
 }
 
 // A row that has had a HOT update keeps a second line pointer, and a page has
 // at most 291. So narrow rows spread out once all have been updated, which
 // happens within a run only in a small table.
-const (
-	settledRowsPerPage = 140
-	smallTablePages    = 1000
+var (
+	settledRowsPerPage = basis.Estimated(int64(140), "the most rows on a page once all have had a HOT update")
+	smallTablePages    = basis.Estimated(int64(1000), "the largest table whose rows all get such an update within a run")
 )
 
 // NewCatalog lays out the tables of a setup.
@@ -76,7 +83,7 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		spec := &workload.Tables[i]
 		table := &Table{
 			spec: spec, use: workload.UseOf(spec), number: i, rows: spec.RowCount(workload.Scale), GroupRows: spec.GroupSize(workload.Scale),
-			rowsPerPage: int64(spec.RowsPerPage), capacity: int64(spec.RowsPerPage * 100 / spec.Fillfactor),
+			partitionRows: spec.PartitionRows(workload.Scale), rowsPerPage: int64(spec.RowsPerPage), capacity: int64(spec.RowsPerPage * 100 / spec.Fillfactor),
 		}
 		table.Groups = max(table.rows/max(table.GroupRows, 1), 1)
 		settled := setup.Run.Start == settings.Steady && setup.Postgres.HOT && table.use.Has(settings.Update)
@@ -85,11 +92,7 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		}
 		table.Relation = c.add(spec.Name, (table.rows+table.rowsPerPage-1)/table.rowsPerPage)
 		for n := range spec.Indexes {
-			name := spec.Name + "_pkey"
-			if n > 0 {
-				name = spec.Name + "_idx" + strconv.Itoa(n)
-			}
-			table.Indexes = append(table.Indexes, newIndex(c.add(name, 1), table, spec.IndexLevels(workload.Scale)))
+			table.Indexes = append(table.Indexes, newIndex(c.add(spec.IndexName(n), 0), table, spec.IndexAt(n)))
 		}
 		if table.use.Has(settings.Create) {
 			for _, r := range c.Relations[table.Number:] {
@@ -98,7 +101,13 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		}
 		c.Tables = append(c.Tables, table)
 	}
+	for _, t := range c.Tables {
+		if t.use.IndexOnly && setup.Postgres.IndexOnlyScans {
+			t.visibilityMap = c.add(t.Name, t.mapPageOf(t.Pages)+1) // pg_statio counts its pages as the heap's
+		}
+	}
 	c.assignOIDs(uint32(setup.Postgres.OIDsPerTable))
+	c.numberPartitions(uint32(setup.Postgres.OIDsPerTable))
 	return c
 }
 
@@ -123,12 +132,23 @@ func (c *Catalog) assignOIDs(perTable uint32) {
 			take(index.Relation, 1)
 		}
 		if t.spec.OID > 0 {
-			for i, r := range c.Relations[t.Number:][:1+len(t.Indexes)] {
+			for i, r := range t.relations(c) {
 				r.OID = uint32(t.spec.OID) + uint32(i)
 			}
 		}
+		for n, spec := range t.spec.Index {
+			t.Indexes[n].OID = cmp.Or(uint32(spec.OID), t.Indexes[n].OID)
+		}
+	}
+	for _, t := range c.Tables {
+		if t.visibilityMap != nil {
+			take(t.visibilityMap, 1) // in place of its fork's number, which sets its tags apart from the heap's
+		}
 	}
 }
+
+// relations returns the table's heap and indexes.
+func (t *Table) relations(c *Catalog) []*Relation { return c.Relations[t.Number:][:1+len(t.Indexes)] }
 
 // OIDs returns each relation's OID, by its number.
 func (c *Catalog) OIDs() (oids []uint32) {
@@ -154,15 +174,14 @@ func (c *Catalog) Table(name string) *Table {
 	return nil
 }
 
-// The planner's costs at their defaults. An index scan for one row reads two pages at random.
-const (
-	seqRowCost    = 0.0125
-	indexScanCost = 8.3
+var (
+	seqRowCost    = basis.Sourced(0.0125, "the planner's cost of a row in a sequential scan", "the planner's default costs")
+	indexScanCost = basis.Sourced(8.3, "the planner's cost of an index scan for one row, which reads two pages at random", "the planner's default costs")
 )
 
 // prefersSeqScan is the planner's choice for one row. It assumes that pages are as full as when
 // they were loaded. The table's length needs no Sync, as a plan's may be out of date too.
 func (t *Table) prefersSeqScan() bool {
 	rowsPerPage := float64(t.rows) / float64(max((t.rows+int64(t.spec.RowsPerPage)-1)/int64(t.spec.RowsPerPage), 1))
-	return float64(t.Pages)*(1+float64(rowsPerPage*seqRowCost)) < indexScanCost
+	return t.spec.Partitions == 0 && float64(t.Pages)*(1+float64(rowsPerPage*seqRowCost)) < indexScanCost
 }
