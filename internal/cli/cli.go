@@ -33,6 +33,7 @@ func commands() []command {
 		explainCommand,
 		mergeCommand,
 		initCommand,
+		probeCommand,
 		replayCommand,
 		lockCurvesCommand,
 		soakCommand,
