@@ -154,6 +154,8 @@ var postgresNames = map[string]string{
 	"lock.Spinlocks.Acquire":     "SpinLockAcquire",
 	"lock.Spinlocks.Hold":        "SpinLockAcquire",
 	"lock.Spinlocks.Release":     "SpinLockRelease",
+	"lock.queueAcquire":          "",
+	"lock.queueRelease":          "",
 	"lock.Hold":                  "",
 	"lock.ask":                   "",
 	"lock.Post":                  "PGSemaphoreUnlock",

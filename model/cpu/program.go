@@ -104,7 +104,11 @@ func (t *Task) catchUp() {
 	if t.pending > 0 || t.delay.time > 0 {
 		t.Do(nothing, 0, 0)
 	}
-	t.SyncActions()
+	if len(t.queue) > 0 && t.Checked == nil {
+		t.program.Pause() // as pause does, but each frame that a coroutine returns through is a mispredicted jump
+	} else {
+		t.SyncActions()
+	}
 }
 
 // SyncActions is Sync that leaves any private work since the last action for

@@ -95,18 +95,26 @@ func (l *LWLocks) Acquire(t *cpu.Task, i int, mode Mode) {
 // QueueAcquire queues the acquisition of lock i, for a program that need not
 // look at what the lock guards. The steps that it queues next run under the lock.
 func (l *LWLocks) QueueAcquire(t *cpu.Task, i int, mode Mode) {
-	if !t.Untimed {
-		t.Do(l.acquire, i, int(mode))
-		t.Checked.Asks(l.Class)
+	if !t.Untimed { // apart from the rest, so that Go inlines it
+		l.queueAcquire(t, i, mode)
 	}
+}
+
+func (l *LWLocks) queueAcquire(t *cpu.Task, i int, mode Mode) {
+	t.Do(l.acquire, i, int(mode))
+	t.Checked.Asks(l.Class)
 }
 
 // Release queues the release of lock i.
 func (l *LWLocks) Release(t *cpu.Task, i int) {
 	if !t.Untimed {
-		t.Do(l.release, i, 0)
-		t.Checked.LetsGo(l.Class)
+		l.queueRelease(t, i)
 	}
+}
+
+func (l *LWLocks) queueRelease(t *cpu.Task, i int) {
+	t.Do(l.release, i, 0)
+	t.Checked.LetsGo(l.Class)
 }
 
 // Hold queues a whole critical section whose outcome the program does not need.
