@@ -75,7 +75,10 @@ func TestASenselessWorkloadIsRefused(t *testing.T) {
 		"{ select = 'empty' }":              "so it needs rows and an index",
 		"{ update = 't', same_row = true }": "same_row needs an earlier",
 		"{ select = 't' }, { update = ['t', 'T'], same_row = true }": `can name "t" only once`,
-		"{ scan = 't', range = 5 }":                                  "scan takes the whole table",
+		"{ create = 't', range = 5 }":                                "create takes the whole table",
+		"{ select = 't', follows = 't' }":                            "follows needs an earlier",
+		"{ update = 't', lock = 'update' }":                          "lock is for select",
+		"{ select = 't', no_room = 0.5 }":                            "no_room is for update",
 		"{ drop = 't' }":                                             "a statement must create it",
 		"{ create = 't' }, { scan = 't' }":                           "each client has its own copy",
 	} {

@@ -57,10 +57,18 @@ func (c *checker) verb(s *Statement) {
 		c.refuseStatement(verb.takes&lookUpOptions == 0, "%s looks no key up, so it cannot have %s", name, option)
 	}
 	c.refuseStatement((s.SameRow || s.Newest > 0) && (s.From > 0 || s.Among > 0), "same_row and newest draw no key, so they take neither from nor among")
-	c.refuseStatement(s.BeyondEnd && s.Finds == 1, "beyond_end needs finds below 1")
+	c.refuseStatement((s.SameRow || s.Newest > 0) && (s.Distinct > 0 || s.Follows != ""), "same_row and newest draw no key, so they take neither distinct nor follows")
+	c.refuseStatement(s.Refetches > 0 && !verb.Does.Has(Update, Insert, Delete), "refetches is for update, insert and delete, not %s", name)
+	c.refuseStatement(s.NoRoom > 0 && !verb.Does.Has(Update), "no_room is for update, not %s", name)
+	c.refuseStatement(s.AllVisible > 0 && !verb.Does.Has(Update, Delete, Lock), "all_visible is for update, delete and lock, not %s", name)
+	c.refuseStatement(s.OnePartition && (!verb.Does.Has(Scan) || s.Range > 0), "one_partition is for a scan with no range")
+	c.refuseStatement(s.AnyRow && s.Distinct == 0, "any_row needs distinct")
+	c.refuseStatement(s.InOrder && s.Follows == "", "in_order needs follows")
+	c.refuseStatement(s.locksRows() && !verb.Does.Has(Lock), "lock is for select, not %s", name)
+	c.refuseStatement(s.BeyondEnd && s.Finds == 1 && s.Prunes, "beyond_end needs finds below 1, or prunes = false")
 	c.refuseStatement(s.SameRow && s.Newest > 0, "a statement can have same_row or newest, but not both")
 	c.refuseStatement(s.Range > 0 && verb.takes&rangeOption == 0, "%s takes the whole table, so it has no range", name)
-	cutsPages := verb.Does.Has(Drop) && verb.takes&rangeOption != 0 // and visits no rows
+	cutsPages := verb.Does.Has(Drop, Scan) && verb.takes&rangeOption != 0 // and visits no rows
 	c.refuseStatement(!cutsPages && float64(max(s.Range, 1))*float64(s.Loops*s.Groups) > maxStatementRows,
 		"range, loops and groups come to over the limit of 10,000,000 rows in one statement")
 }
@@ -72,7 +80,7 @@ func (s *Statement) lookUpOption() string {
 		set  bool
 	}{
 		{"keys", s.Keys.Shape != ""}, {"newest", s.Newest > 0}, {"from", s.From > 0}, {"among", s.Among > 0}, {"scatter", s.Scatter},
-		{"index", s.Index > 1}, {"finds", s.Finds < 1}, {"prunes", !s.Prunes},
+		{"index", s.Index > 1}, {"finds", s.Finds < 1}, {"prunes", !s.Prunes}, {"distinct", s.Distinct > 0}, {"follows", s.Follows != ""},
 	} {
 		if option.set {
 			return option.name
@@ -84,6 +92,9 @@ func (s *Statement) lookUpOption() string {
 // targets checks the tables that a statement names, and adds them to those of the transaction's earlier statements.
 func (c *checker) targets(w *Workload, s *Statement, earlier []*Table) []*Table {
 	used := earlier
+	if s.Follows != "" {
+		c.refuseStatement(!slices.Contains(earlier, w.Table(s.Follows)), "follows needs an earlier select, update, insert or delete of %q in the transaction", s.Follows)
+	}
 	for verb, name := range s.Actions() {
 		t := w.Table(name)
 		if t == nil {

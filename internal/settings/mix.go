@@ -96,7 +96,9 @@ func (w *Workload) Length(t *Transaction) (visits float64) {
 			each := max(s.Range, 1)
 			switch table := w.Table(name); {
 			case table == nil:
-			case verb.Does.Has(Scan, DDL):
+			case verb.Does.Has(Scan):
+				each = s.ScannedPages(table, w.Scale)
+			case verb.Does.Has(DDL):
 				each = table.HeapPages(w.Scale)
 			case !s.Prunes:
 				each += int64(table.Parts()) - 1
@@ -105,6 +107,14 @@ func (w *Workload) Length(t *Transaction) (visits float64) {
 		}
 	}
 	return visits
+}
+
+// ScannedPages returns the loaded pages that a scan reads: all, a partition's, or those of its first range rows.
+func (s *Statement) ScannedPages(t *Table, scale int) int64 {
+	if s.OnePartition {
+		return DivideUp(t.HeapPages(scale), int64(t.Parts()))
+	}
+	return DivideUp(min(cmp.Or(s.Range, t.RowCount(scale)), t.RowCount(scale)), int64(t.RowsPerPage))
 }
 
 // DirtiesPages reports whether any page can change, if only by a hint bit.
@@ -121,7 +131,7 @@ func (w *Workload) Has(some ...Effect) bool {
 // Use is what the statements do to one table.
 type Use struct {
 	Effect
-	IndexOnly bool
+	ReadsMap bool // the visibility map
 	// In a mean transaction: the heap pages that are reached by a drawn key or
 	// by a scan, those of them that are changed, the changes that need index
 	// entries even if HOT, and the inserted rows.
@@ -146,7 +156,7 @@ func (w *Workload) UseOf(table *Table) (use Use) {
 }
 
 func (u *Use) add(s *Statement, does Effect, share float64, table *Table, scale int) {
-	u.Effect, u.IndexOnly = u.Effect|does, u.IndexOnly || s.IndexOnly
+	u.Effect, u.ReadsMap = u.Effect|does, u.ReadsMap || s.IndexOnly || s.AllVisible > 0
 	times := float64(share * float64(s.Loops*s.Groups))
 	perPage := int64(table.RowsPerPage)
 	if table.IndexAt(s.Index-1).Order == RandomOrder {
@@ -155,14 +165,14 @@ func (u *Use) add(s *Statement, does Effect, share float64, table *Table, scale 
 	pages := float64(float64(times*s.Finds) * float64(DivideUp(max(s.Range, 1), perPage)))
 	switch {
 	case does.Has(Scan):
-		u.Visits += float64(times * float64(table.HeapPages(scale)))
+		u.Visits += float64(times * float64(s.ScannedPages(table, scale)))
 	case does.Has(Insert):
 		u.Inserts += float64(times * float64(max(s.Range, 1)))
 	case does.Has(ByKey) && s.Newest == 0:
 		if !s.SameRow {
 			u.Visits += pages
 		}
-		if does.Has(Writing) {
+		if does.Has(Update, Delete) {
 			u.Changes += pages
 		}
 		if s.ChangesIndex {

@@ -39,15 +39,19 @@ var verbs = []*Verb{
 	{"update", func(s *Statement) []string { return s.Update }, Update, keyOptions | rangeOption | changesIndexOption, AllIndexes, updateWeight, 0, Executor.UpdateRows},
 	{"insert", func(s *Statement) []string { return s.Insert }, Insert, rangeOption | sameRowOption, AllIndexes, insertWeight, 0, Executor.InsertRows},
 	{"delete", func(s *Statement) []string { return s.Delete }, Delete, keyOptions | rangeOption, AllIndexes, deleteWeight, 0, Executor.DeleteRows},
-	{"scan", func(s *Statement) []string { return s.Scan }, Scan, 0, NoIndex, 1, 0, Executor.ScanTable},
+	{"scan", func(s *Statement) []string { return s.Scan }, Scan, rangeOption, NoIndex, 1, 0, Executor.ScanTable},
 	{"create", func(s *Statement) []string { return s.Create }, Create, 0, AllIndexes, 0, ddlWork, Executor.CreateTable},
 	{"drop", func(s *Statement) []string { return s.Drop }, Drop, 0, AllIndexes, 0, ddlWork, Executor.TruncateTable},
 	{"truncate", func(s *Statement) []string { return s.Truncate }, Drop, rangeOption, AllIndexes, 0, ddlWork, Executor.TruncateTable},
 }
 
+// lockingSelect takes the place of select in a statement that has a lock.
+var lockingSelect = &Verb{"a select with lock", nil, Select | Lock, keyOptions | rangeOption, ItsIndex, 1, 0, Executor.LockRows}
+
 // Executor is a backend at one table of a statement. internal/workload/actions.go implements it.
 type Executor interface {
 	SelectRows()
+	LockRows()
 	UpdateRows()
 	InsertRows()
 	DeleteRows()
@@ -68,11 +72,12 @@ const (
 	Scan
 	Create
 	Drop
+	Lock
 
 	ByKey   = Select | Update | Delete
 	Reading = ByKey | Scan
 	DDL     = Create | Drop
-	Writing = Update | Insert | Delete | DDL
+	Writing = Update | Insert | Delete | Lock | DDL
 )
 
 // Has reports whether e has any of some effects.
@@ -103,11 +108,16 @@ const (
 	AllIndexes
 )
 
+func (s *Statement) locksRows() bool { return s.Lock == ForUpdate || s.Lock == ForKeyShare }
+
 // Actions yields each table that the statement names, after its verb. A valid one has a single verb.
 func (s *Statement) Actions() iter.Seq2[*Verb, string] {
 	return func(yield func(*Verb, string) bool) {
 		for _, verb := range verbs {
 			for _, table := range verb.tables(s) {
+				if verb.Does == Select && s.locksRows() {
+					verb = lockingSelect
+				}
 				if !yield(verb, table) {
 					return
 				}

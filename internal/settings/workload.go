@@ -70,7 +70,19 @@ type Index struct {
 	KeysPerLeaf     int        `key:"keys_per_leaf" or:"auto" default:"auto" range:"4..2000" help:"Entries on a leaf page; auto is the table's keys_per_leaf."`
 	ChildrenPerPage int        `key:"children_per_page" or:"auto" default:"auto" range:"2..1000" help:"Downlinks on an inner page; auto is 284, which suits a 4- or 8-byte key."`
 	Order           IndexOrder `key:"order" default:"auto" choices:"auto|table|random" help:"Whether neighbouring entries lead to neighbouring rows of the table, or anywhere; auto is table for the first index and random for the others."`
+	NewKeys         NewKeys    `key:"new_keys" default:"auto" choices:"auto|end|highest|random" help:"Where an inserted row's entry goes: to the end; there as the highest key, which from 11 saves the search; or anywhere among the loaded entries. auto is end in table order, and else anywhere among all."`
+	Stripes         int64      `key:"stripes" or:"none" default:"none" range:"2..1000000" help:"In random order, the entries go round so many equal parts of the table, as when the key is the row's number modulo something."`
 }
+
+// NewKeys says where in an index the entries of inserted rows go.
+type NewKeys string
+
+// The places.
+const (
+	KeysAtEnd   NewKeys = "end"
+	HighestKeys NewKeys = "highest"
+	RandomKeys  NewKeys = "random"
+)
 
 // IndexOrder says how an index's entries lie against the table's rows.
 type IndexOrder string
@@ -104,7 +116,7 @@ type Statement struct {
 	Truncate []string `key:"truncate" default:"" help:"Tables whose copy the client cuts short by range rows."`
 
 	Loops        int          `key:"loops" default:"1" range:"1..10000000" help:"Repeat the access with new keys under one snapshot, as the inner side of a nested loop."`
-	Range        int64        `key:"range" or:"default" default:"default" range:"1..1000000000000" help:"Rows with consecutive keys that each access takes; by default one, and all for truncate."`
+	Range        int64        `key:"range" or:"default" default:"default" range:"1..1000000000000" help:"Rows with consecutive keys that each access takes; by default one, and all for scan and truncate."`
 	Groups       int          `key:"groups" default:"1" range:"1..1000" help:"Repeat the access in so many neighbouring groups of rows."`
 	Keys         Distribution `key:"keys" or:"default" default:"default" help:"This statement's own key distribution."`
 	SameRow      bool         `key:"same_row" default:"false" help:"Use the keys of the transaction's last statement on this table, instead of drawing new ones. An insert then puts a deleted row back."`
@@ -121,4 +133,23 @@ type Statement struct {
 	Prunes    bool     `key:"prunes" default:"true" help:"The key tells the partition; with false, every partition is probed."`
 	Joined    bool     `key:"joined" default:"false" help:"It is part of the statement before it, as the inner side of a join is, and shares its round trip, plan and snapshot."`
 	CPU       sim.Time `key:"cpu" or:"none" default:"none" range:"1ns..100s" warm:"" help:"Further private work, such as a sort or a function. A statement may have this alone."`
+
+	Distinct     int64   `key:"distinct" or:"all" default:"all" range:"1..1000000000000" help:"There are only so many keys, evenly spaced over the rows that are drawn among, as when each customer has several orders."`
+	AnyRow       bool    `key:"any_row" default:"false" help:"With distinct, start at any of the key's rows and not at its first, as when a tenant is drawn and then one of its rows."`
+	Follows      string  `key:"follows" default:"" help:"A table that the transaction has looked up. Each of its rows always leads to the same key, as in a join, so hot rows lead to hot rows."`
+	InOrder      bool    `key:"in_order" default:"false" help:"With follows, the key lies as far through the index as the row does through its table, instead of being drawn once for each row."`
+	OnePartition bool    `key:"one_partition" default:"false" help:"The scan reads one partition, drawn evenly."`
+	Refetches    int     `key:"refetches" default:"0" range:"0..1000" help:"Further fetches of each row that is written, as AFTER triggers and foreign keys make."`
+	NoRoom       float64 `key:"no_room" default:"0" range:"0..1" help:"Share of the updates that find their page full and put the row on another, as soon after loading. The table's layout stays as it is."`
+	AllVisible   float64 `key:"all_visible" default:"0" range:"0..1" help:"Share of the rows that are changed or locked whose page is all-visible, so that the visibility map is pinned."`
+	Lock         RowLock `key:"lock" default:"none" choices:"none|update|key share" help:"The select locks its rows: as FOR UPDATE does, or as the check of a foreign key does, which never waits."`
 }
+
+// RowLock is how a select locks the rows that it finds.
+type RowLock string
+
+// The row locks.
+const (
+	ForUpdate   RowLock = "update"
+	ForKeyShare RowLock = "key share"
+)

@@ -16,6 +16,7 @@ type Access struct {
 	DeadlockTimeout     sim.Time  `key:"deadlock_timeout" unit:"ms" range:"1ms..1min" help:"Wait for a row lock before looking for a deadlock."`
 
 	IndexOnlyScans            bool             `key:"index_only_scans" help:"A select with index_only can leave out the heap."`
+	BtreeFastpath             bool             `key:"btree_fastpath" help:"An insert into a B-tree of three levels or more, whose new_keys are highest, goes straight to the last leaf."`
 	PartitionPruning          PartitionPruning `key:"partition_pruning" choices:"exclusion|run-time|before-locking" help:"How partitions are left out: by the planner, after locking all; also by the executor (11); or that, with the planner locking only those that remain (12)."`
 	PlannerLocksParentIndexes bool             `key:"planner_locks_parent_indexes" help:"Planning also locks a partitioned table's own indexes."`
 	PlanCacheMode             PlanCacheMode    `key:"plan_cache_mode" default:"auto" choices:"auto|force_generic_plan|force_custom_plan" help:"Whether a prepared statement is planned again each time; auto does that where it prunes partitions."`

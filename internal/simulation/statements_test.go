@@ -29,6 +29,7 @@ func runWorkload(t *testing.T, clients int, text string, changes ...string) resu
 // Each index has a root and leaves, and a partition's has too.
 const (
 	plainTable       = `table = [{ name = "t", rows = 20_000, indexes = 2 }]` + "\n"
+	tallTable        = `table = [{ name = "t", rows = 200_000, index = [{ keys_per_leaf = 400 }] }]`
 	partitionedTable = `table = [{ name = "t", rows = 20_000, indexes = 2, partitions = 10 }]` + "\n"
 )
 
@@ -66,8 +67,16 @@ func TestALookUpVisitsThePagesThatItShould(t *testing.T) {
 		{plainTable, `{ select = "t", range = 10 }`, 1 + 9.0/61, 2 + 9.0/366, 0},
 		{plainTable, `{ select = "t", index = 2, range = 10 }`, 10, 0, 2 + 9.0/366},
 		{plainTable, `{ select = "t", finds = 0.25, loops = 40 }`, 10, 80, 0},
-		{plainTable, `{ select = "t", index = 2, range = 10, index_only = true }`, 1, 0, 2 + 9.0/366}, // the map's page
-		{strings.Replace(plainTable, "indexes", "unvacuumed = 0.5, indexes", 1), `{ select = "t", index_only = true, loops = 10 }`, 15, 20, 0},
+		{plainTable, `{ select = "t", index = 2, range = 10, index_only = true }`, 1, 0, 2 + 9.0/366},                                         // the map's page
+		{strings.Replace(plainTable, "indexes", "unvacuumed = 0.5, indexes", 1), `{ select = "t", index_only = true, loops = 10 }`, 6, 20, 0}, // the map's page stays pinned
+		{plainTable, `{ scan = "t", range = 610 }`, 10, 0, 0},
+		{partitionedTable, `{ scan = "t", one_partition = true }`, 32.8, 0, 0},
+		{plainTable, `{ select = "t", lock = "key share", all_visible = 0.5 }`, 2.5, 2, 0},
+		{plainTable, `{ select = "t", lock = "update" }`, 2, 2, 0},
+		{plainTable, `{ update = "t", refetches = 2 }`, 5, 2, 0},
+		{plainTable, `{ update = "t", no_room = 1 }`, 5, 4, 2}, // the new page, the check for duplicates, and an entry in each index
+		{strings.Replace(tallTable, "}]", `, new_keys = "highest" }]`, 1) + "\n", `{ insert = "t" }`, 1, 1, 0},
+		{strings.Replace(tallTable, "}]", `, new_keys = "end" }]`, 1) + "\n", `{ insert = "t" }`, 1, 3, 0},
 		{plainTable, `{ select = "t" }, { select = "t", joined = true, index = 2, loops = 3 }`, 4, 2, 6},
 		{plainTable, `{ select = "t", finds = 0 }, { select = "t", same_row = true }`, 0, 4, 0},
 		{partitionedTable, `{ select = "t" }`, 1, 2, 0},
@@ -92,6 +101,26 @@ func TestOnlyThePagesOfTheDrawnKeysNeedThePool(t *testing.T) {
 	}
 	if narrow := hitRatio(4, `statements = [{ select = "t", from = 3050, among = 61 }]`); narrow < 0.999 {
 		t.Errorf("with one page of each group the hit ratio is %.3f", narrow)
+	}
+}
+
+func TestKeysThatRepeatKeepTheirPagesInThePool(t *testing.T) {
+	const large = `{ name = "t", rows = 1_220_000, indexes = 3, index = [{}, {}, { stripes = 4 }] }` // 20,000 pages
+	const tables = "table = [" + large + `, { name = "few", rows = 50 }]` + "\n"
+	for statements, isKept := range map[string]bool{
+		`{ select = "t", distinct = 100 }`:                                                 true,
+		`{ select = "t", distinct = 100, any_row = true }`:                                 false,
+		`{ select = "few" }, { select = "t", loops = 4 }`:                                  false,
+		`{ select = "few" }, { select = "t", loops = 4, follows = "few" }`:                 true,
+		`{ select = "t", among = 6100 }, { select = "t", follows = "t" }`:                  false,
+		`{ select = "t", among = 6100 }, { select = "t", follows = "t", in_order = true }`: true,
+		`{ select = "t", index = 2, among = 6100 }`:                                        false,
+		`{ select = "t", index = 3, among = 6100 }`:                                        true,
+	} {
+		got := runWorkload(t, 1, tables+only(statements), "postgres.shared_buffers=1000").Relations["t"].HitRatio
+		if isKept && got < 0.99 || !isKept && got > 0.7 {
+			t.Errorf("%s has a hit ratio of %.3f", statements, got)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"github.com/bufsim/bufsim/internal/postgres/access"
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -35,6 +36,14 @@ func (p *position) rows() (from, to int64) {
 func (p *position) SelectRows() { p.findRows(access.NoChange) }
 func (p *position) DeleteRows() { p.findRows(access.Delete) }
 
+func (p *position) LockRows() {
+	if p.part.Lock == settings.ForKeyShare {
+		p.findRows(access.LockKeyShare)
+	} else {
+		p.findRows(access.LockForUpdate)
+	}
+}
+
 func (p *position) UpdateRows() {
 	if p.part.ChangesIndex {
 		p.findRows(access.UpdateIndexed)
@@ -62,7 +71,13 @@ func (p *position) findRows(change access.Change) {
 	first := access.Key{Group: p.key.Group, Ordinal: p.key.Ordinal + from}
 	rows := max(min(to-from, present-first.Ordinal), 0)
 	p.openPartitions(p.statement, t, first, rows)
-	p.row.Key = methods.Find(p.Backend, access.Lookup{Index: t.index, First: first, Rows: rows, Change: change, IndexOnly: s.IndexOnly})
+	p.row.Key = methods.Find(p.Backend, access.Lookup{
+		Index: t.index, First: first, Rows: rows, Change: change, IndexOnly: s.IndexOnly,
+		Rescans: p.rescans(p.statement, s), NoRoom: s.NoRoom, AllVisible: s.AllVisible,
+	})
+	for n := int64(0); n < rows*int64(s.Refetches) && !p.Deadlocked; n++ {
+		methods.Refetch(p.Backend, t.table, p.row.Key, false)
+	}
 	p.Compute(s.row * sim.Time(rows))
 }
 
@@ -72,7 +87,7 @@ func (p *position) chooseKey(present int64) {
 	if s.Newest > 0 {
 		p.key.Ordinal = max(present-s.Newest, 0)
 	} else if !s.SameRow {
-		p.key.Ordinal = s.From + t.keys.draw(&p.keys)
+		p.key.Ordinal = p.drawRow()
 	}
 	missing := s.Finds < 1 && p.keys.Float() >= s.Finds || s.SameRow && p.recalled().missing
 	if missing && s.BeyondEnd {
@@ -81,7 +96,11 @@ func (p *position) chooseKey(present int64) {
 	p.row = outcome{p.key, missing}
 	for other := 0; t.probesAll && other < t.table.Partitions(); other++ {
 		if other != t.table.PartitionOf(p.key) {
-			methods.FindNothing(p.Backend, t.index, t.table.KeyIn(other, p.key))
+			like := p.key
+			if s.BeyondEnd {
+				like = access.Key{}
+			}
+			methods.FindNothing(p.Backend, t.index, t.table.KeyIn(other, like))
 		}
 	}
 	if missing {
@@ -107,7 +126,14 @@ func (p *position) InsertRows() {
 	p.openPartitions(p.statement, p.target, p.row.Key, 1)
 	for n, to := p.rows(); n < to; n++ {
 		p.row.Key = methods.Insert(p.Backend, table, p.key.Group)
+		p.refetchInserted()
 		p.Compute(p.part.row)
+	}
+}
+
+func (p *position) refetchInserted() {
+	for range p.part.Refetches {
+		p.driver.methods.Refetch(p.Backend, p.target.table, p.row.Key, true)
 	}
 }
 
@@ -119,14 +145,21 @@ func (p *position) putRowsBack() {
 	p.openPartitions(p.statement, p.target, first, to)
 	for n := from; n < to; n++ {
 		p.driver.methods.Reinsert(p.Backend, table, access.Key{Group: first.Group, Ordinal: first.Ordinal + n})
+		p.refetchInserted()
 		p.Compute(p.part.row)
 	}
 }
 
 func (p *position) ScanTable() {
+	if t := p.target.table; p.part.OnePartition {
+		p.driver.methods.ScanPartition(p.Backend, t, p.keys.Below(int64(max(t.Partitions(), 1))))
+		return
+	}
 	from, to := p.piece*p.target.pieceSize, int64(access.ToTheEnd)
 	if p.piece < p.target.pieces-1 {
 		to = from + p.target.pieceSize
+	} else if p.part.Range > 0 {
+		to = p.target.table.PagesOf(p.part.Range)
 	}
 	p.driver.methods.SeqScan(p.Backend, p.target.table, from, to)
 }

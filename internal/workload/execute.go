@@ -173,6 +173,14 @@ func (c *connection) runPart(s *statement, p *part) {
 			c.work(p.extra / sim.Time(p.Loops*p.Groups))
 		}
 	}
+	for i := 0; c.rescans(s, p) && i < len(p.targets); i++ {
+		c.driver.methods.EndScan(c.Backend, p.targets[i].table)
+	}
+}
+
+// rescans reports whether a part's turns are one index-only scan, which nothing can break off.
+func (c *connection) rescans(s *statement, p *part) bool {
+	return p.IndexOnly && c.cycle == nil && (!s.inFunction || len(s.parts) > 1)
 }
 
 func (c *connection) startTurn(s *statement, turn int) {

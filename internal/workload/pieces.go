@@ -66,6 +66,10 @@ func (s *script) cutIntoPieces(spec *settings.Workload) {
 func (t *target) smallPieces() cut {
 	size := int64(scatteredRowsPerPiece)
 	switch {
+	case t.OnePartition:
+		return t.cut
+	case t.verb.Does.Has(settings.Scan) && t.Range > 0:
+		return cut{max(t.table.PagesOf(t.Range), 1), 1}
 	case t.verb.Does.Has(settings.Scan):
 		return cut{max(t.table.Pages, 1), 1}
 	case t.verb.Does.Has(settings.DDL):

@@ -60,6 +60,10 @@ type target struct {
 	keys  keys
 	// The lists of keys, from 1, that it fills for a later same_row and that its own same_row reads.
 	remembers, recalls int
+	// leader is the earlier target whose rows decide its keys, if it follows one.
+	leader *target
+	// spacing is the rows from one key to the next, if they are not all distinct.
+	spacing float64
 	partitionPlan
 	cut
 }
@@ -162,10 +166,16 @@ func (s *script) addPart(spec *settings.Workload, source *settings.Statement, ca
 		if verb.Does.Has(settings.ByKey) {
 			t.index = t.table.Indexes[source.Index-1]
 			starts := max(t.table.GroupRows-source.From-max(source.Range, 1)+1, 1)
-			t.keys = newKeys(cmp.Or(source.Keys, spec.Keys), min(cmp.Or(source.Among, starts), starts), spec.Scatter || source.Scatter)
+			among := min(cmp.Or(source.Among, starts), starts)
+			t.keys = newKeys(cmp.Or(source.Keys, spec.Keys), cmp.Or(source.Distinct, among), spec.Scatter || source.Scatter)
+			if source.Distinct > 0 {
+				t.spacing = float64(among) / float64(source.Distinct)
+			}
 		}
 		if s.grouped = s.grouped || t.table.Groups > 1; source.SameRow {
-			t.recalls = s.remember(t.table)
+			t.recalls = s.remember(t.table).remembers
+		} else if source.Follows != "" {
+			t.leader = s.remember(catalog.Table(source.Follows))
 		}
 		p.verb, p.targets, p.row = verb, append(p.targets, t), sim.Time(verb.Weight)*rowWork
 		last.does |= verb.Does
@@ -173,8 +183,8 @@ func (s *script) addPart(spec *settings.Workload, source *settings.Statement, ca
 	last.parts, last.targets = append(last.parts, p), append(last.targets, p.targets...)
 }
 
-// remember makes the latest statement on a table keep its keys, and returns their list.
-func (s *script) remember(table *access.Table) int {
+// remember makes the latest statement on a table keep its keys, and returns its target.
+func (s *script) remember(table *access.Table) *target {
 	for _, earlier := range slices.Backward(s.statements) {
 		for _, p := range slices.Backward(earlier.parts) {
 			if i := slices.IndexFunc(p.targets, func(t *target) bool { return t.table == table }); i >= 0 && !p.verb.Does.Has(settings.Scan) {
@@ -182,11 +192,11 @@ func (s *script) remember(table *access.Table) int {
 					s.remembered++
 					p.targets[i].remembers = s.remembered
 				}
-				return p.targets[i].remembers
+				return p.targets[i]
 			}
 		}
 	}
-	return 0 // the checks allow no such statement
+	return new(target) // the checks allow no such statement
 }
 
 func (s *statement) estimateWork() {
@@ -208,7 +218,11 @@ func (s *statement) estimateWork() {
 func (s *statement) total() sim.Time {
 	total := s.client + s.protocol + s.plan + s.executor
 	for _, p := range s.parts {
-		total += p.extra + (p.row * sim.Time(p.Loops*p.Groups*len(p.targets)) * sim.Time(max(p.Range, 1))).Times(p.Finds)
+		rows := max(p.Range, 1)
+		if p.verb != nil && p.verb.Does.Has(settings.Scan) {
+			rows = 1 // the access method has the work of its rows
+		}
+		total += p.extra + (p.row * sim.Time(p.Loops*p.Groups*len(p.targets)) * sim.Time(rows)).Times(p.Finds)
 	}
 	return total
 }

@@ -44,12 +44,15 @@ func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old, dead bu
 		if old == buffer.NoTag && (key.Ordinal-t.GroupRows)%index.keysPerLeaf == 0 {
 			a.split(b, index, key)
 		}
-		at := index.EntryOf(key)
-		if index.scattered && key.Ordinal >= t.GroupRows { // a new row's entry can go to any leaf
-			first, _ := t.neighbours(key)
-			at.Ordinal = first + int64(sim.Mix(uint64(t.row(key))<<5^uint64(n))%uint64(t.RowsIn(b, key.Group)-first))
+		at, isNew := index.EntryOf(key), old == buffer.NoTag
+		if isNew && index.spreadsNewKeys() || !isNew && index.scattered && key.Ordinal >= t.GroupRows { // a new row's entry can go to any leaf
+			first, end := t.neighbours(key)
+			if present := t.RowsIn(b, key.Group); index.newKeys != settings.RandomKeys || end == first {
+				end = present
+			}
+			at.Ordinal = first + int64(sim.Mix(uint64(t.row(key))<<5^uint64(n))%uint64(end-first))
 		}
-		leaf := a.search(b, index, at, lock.Exclusive)
+		leaf := a.searchForInsert(b, index, at, isNew && index.newKeys == settings.HighestKeys)
 		for _, duplicate := range [...]buffer.Tag{dead, old} {
 			if n == 0 && duplicate != buffer.NoTag {
 				a.heapFetch(b, duplicate) // _bt_check_unique
@@ -61,6 +64,21 @@ func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, old, dead bu
 		a.logChange(b, leaf, indexInsertRecord+a.imageOf(p, leafFill, 100))
 		m.UnlockReleaseBuffer(b.Backend, leaf)
 	}
+}
+
+func (x *Index) spreadsNewKeys() bool {
+	return x.newKeys == settings.RandomKeys || x.scattered && x.newKeys != settings.KeysAtEnd && x.newKeys != settings.HighestKeys
+}
+
+// fastpathMinLevel is BTREE_FASTPATH_MIN_LEVEL.
+const fastpathMinLevel = 2
+
+// searchForInsert is _bt_search_insert: a backend remembers the last leaf of a tall tree.
+func (a *Methods) searchForInsert(b *Backend, index *Index, key Key, isHighest bool) buffer.ID {
+	if isHighest && a.Config.BtreeFastpath && index.table.Groups == 1 && index.leafDepth() >= fastpathMinLevel {
+		return a.getBuf(b, index.leafOf(key), lock.Exclusive)
+	}
+	return a.search(b, index, key, lock.Exclusive)
 }
 
 // split is _bt_split at the end of a group: it adds the leaf for a key, and a downlink to that.

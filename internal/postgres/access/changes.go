@@ -43,7 +43,7 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 	a.images, a.updates, a.hotUpdates = s.Counter("wal_fpi"), s.Counter("updates"), s.Counter("hot_updates")
 	for _, t := range a.Catalog.Tables {
 		unhinted := t.spec.XidsPerRow > 0 && start != settings.Steady
-		if !unhinted && !t.use.Has(settings.Update, settings.Insert, settings.Delete) {
+		if !unhinted && !t.use.Has(settings.Update, settings.Insert, settings.Delete, settings.Lock) {
 			continue
 		}
 		t.changes = &changes{inserted: make([]int64, t.Groups), places: map[int64]place{}, extension: new(extension)}
@@ -104,7 +104,7 @@ func StateSize(setup *settings.Setup) (size settings.Bytes) {
 	}
 	for i := range w.Tables {
 		t := &w.Tables[i]
-		if use := w.UseOf(t); t.XidsPerRow > 0 || use.Has(settings.Update, settings.Insert, settings.Delete) {
+		if use := w.UseOf(t); t.XidsPerRow > 0 || use.Has(settings.Update, settings.Insert, settings.Delete, settings.Lock) {
 			size += settings.Bytes(t.HeapPages(w.Scale)*int64(perHeapPage+t.Indexes*perIndex) + min(t.XidsPerRow, 1)*t.RowCount(w.Scale)/8)
 		}
 	}

@@ -15,6 +15,8 @@ type Index struct {
 	keysPerLeaf int64
 	// scattered says that neighbouring entries lead anywhere in the heap.
 	scattered bool
+	stripes   int64
+	newKeys   settings.NewKeys
 }
 
 // tree is one partition's B-tree.
@@ -38,7 +40,7 @@ type level struct {
 }
 
 func newIndex(r *Relation, table *Table, spec settings.Index) *Index {
-	x := &Index{Relation: r, table: table, treePages: 1, keysPerLeaf: int64(spec.KeysPerLeaf), scattered: spec.Order == settings.RandomOrder}
+	x := &Index{Relation: r, table: table, treePages: 1, keysPerLeaf: int64(spec.KeysPerLeaf), scattered: spec.Order == settings.RandomOrder, stripes: spec.Stripes, newKeys: spec.NewKeys}
 	l := level{leaves: 1}
 	for l.pages = range spec.Levels(table.partitionRows) {
 		x.levels = append([]level{l}, x.levels...)

@@ -56,13 +56,14 @@ type Backend struct {
 // privateTable is what one backend knows of a table.
 type privateTable struct {
 	hasTarget   bool
-	targetBlock int64 // where it last put a tuple
-	copyPages   int64 // the heap pages of its own copy
+	targetBlock int64      // where it last put a tuple
+	copyPages   int64      // the heap pages of its own copy
+	visibility  heapCursor // the page of the map that a scan keeps between its turns
 }
 
 func (b *Backend) private(t *Table) *privateTable {
 	for len(b.tables) <= t.number {
-		b.tables = append(b.tables, privateTable{})
+		b.tables = append(b.tables, privateTable{visibility: heapCursor{id: buffer.None}})
 	}
 	return &b.tables[t.number]
 }

@@ -45,7 +45,7 @@ func (c *Catalog) MakeUpPast(setup *settings.Setup) procarray.Xid {
 			entries = t.use.Changes
 		}
 		for _, index := range t.Indexes {
-			if index.scattered { // the others get their new keys at the end
+			if index.spreadsNewKeys() { // the others get their new keys at the end
 				changing(index.Relation, entries+t.use.Inserts)
 			} else {
 				changing(index.Relation, entries)

@@ -14,6 +14,8 @@ const (
 	Update
 	UpdateIndexed // an update that cannot be HOT
 	Delete
+	LockForUpdate
+	LockKeyShare
 )
 
 // Lookup is the rows of so many consecutive entries of an index.
@@ -23,6 +25,10 @@ type Lookup struct {
 	Rows      int64
 	Change    Change
 	IndexOnly bool
+	// Rescans keeps the page of the visibility map pinned until EndScan, as the inner side of a nested loop does.
+	Rescans bool
+	// NoRoom and AllVisible are the chances that a changed row's page is full, and that it is marked in the visibility map.
+	NoRoom, AllVisible float64
 }
 
 // Find visits the rows of a look-up, and returns the first one's key. A select always uses the index.
@@ -30,7 +36,7 @@ func (a *Methods) Find(b *Backend, l Lookup) Key {
 	row := l.Index.rowAt(l.First)
 	if t := l.Index.table; l.Change != NoChange && t.prefersSeqScan() {
 		row = l.First // so few pages leave nothing to scatter
-		a.seqScan(b, t, row, l.Rows, l.Change)
+		a.seqScan(b, l)
 	} else {
 		a.indexScan(b, l)
 	}
@@ -48,6 +54,9 @@ func (a *Methods) indexScan(b *Backend, l Lookup) {
 	indexOnly := l.IndexOnly && t.visibilityMap != nil
 	leaf, leafTag, kills := buffer.None, buffer.NoTag, false
 	heap, visibility := heapCursor{id: buffer.None}, heapCursor{id: buffer.None}
+	if l.Rescans {
+		visibility = b.private(t).visibility
+	}
 	for key := first; key.Ordinal < first.Ordinal+l.Rows && !b.Deadlocked; key.Ordinal++ {
 		if tag := index.leafOf(key); tag != leafTag {
 			if key == first {
@@ -73,7 +82,7 @@ func (a *Methods) indexScan(b *Backend, l Lookup) {
 		}
 		kills = kills || dead != buffer.NoTag
 		b.Compute(tupleWork)
-		a.change(b, t, found, l.Change, dead)
+		a.change(b, &l, found, dead)
 	}
 	if kills {
 		a.killItems(b, leafTag, leaf)
@@ -82,9 +91,19 @@ func (a *Methods) indexScan(b *Backend, l Lookup) {
 		m.LockBuffer(b.Backend, leaf, lock.Shared)
 		m.UnlockBuffer(b.Backend, leaf)
 	}
-	a.release(b, visibility.id)
+	if l.Rescans {
+		b.private(t).visibility = visibility
+	} else {
+		a.release(b, visibility.id)
+	}
 	a.release(b, heap.id)
 	a.release(b, leaf)
+}
+
+// EndScan is ExecEndIndexOnlyScan, after look-ups with Rescans.
+func (a *Methods) EndScan(b *Backend, t *Table) {
+	a.release(b, b.private(t).visibility.id)
+	b.private(t).visibility.id = buffer.None
 }
 
 // fetchRow follows a row's entries to the heap: any that is dead but not yet marked so, and the live one.

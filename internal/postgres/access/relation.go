@@ -43,7 +43,7 @@ type Table struct {
 	rows          int64 // when loaded
 	rowsPerPage   int64 // likewise
 	partitionRows int64 // likewise
-	// visibilityMap is nil unless the table has index-only scans.
+	// visibilityMap is nil unless the table has index-only scans, or all_visible.
 	visibilityMap *Relation
 	capacity      int64 // tuples that fit on a page
 	*changes            // nil for a table that never changes
@@ -102,7 +102,7 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		c.Tables = append(c.Tables, table)
 	}
 	for _, t := range c.Tables {
-		if t.use.IndexOnly && setup.Postgres.IndexOnlyScans {
+		if t.use.ReadsMap && setup.Postgres.IndexOnlyScans {
 			t.visibilityMap = c.add(t.Name, t.mapPageOf(t.Pages)+1) // pg_statio counts its pages as the heap's
 		}
 	}

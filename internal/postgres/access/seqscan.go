@@ -11,7 +11,8 @@ import (
 )
 
 // seqScan reads a whole table, and changes the rows with so many consecutive keys on reaching the first.
-func (a *Methods) seqScan(b *Backend, t *Table, first Key, rows int64, change Change) {
+func (a *Methods) seqScan(b *Backend, l Lookup) {
+	t, first, rows := l.Index.table, l.First, l.Rows
 	b.Sync()
 	wanted := int64(-1)
 	if rows > 0 {
@@ -19,7 +20,7 @@ func (a *Methods) seqScan(b *Backend, t *Table, first Key, rows int64, change Ch
 	}
 	a.scanPages(b, t, 0, t.Pages, func(block int64) {
 		for key := first; block == wanted && key.Ordinal < first.Ordinal+rows && !b.Deadlocked; key.Ordinal++ {
-			a.change(b, t, key, change, buffer.NoTag)
+			a.change(b, &l, key, buffer.NoTag)
 		}
 	})
 }
@@ -27,10 +28,21 @@ func (a *Methods) seqScan(b *Backend, t *Table, first Key, rows int64, change Ch
 // ToTheEnd, as the end of a scan, is wherever the table ends by then.
 const ToTheEnd = math.MaxInt64
 
+// PagesOf returns the pages on which so many of the first loaded rows lie.
+func (t *Table) PagesOf(rows int64) int64 { return settings.DivideUp(min(rows, t.rows), t.rowsPerPage) }
+
 // SeqScan reads the pages of a table from one up to another. A scan that starts above 0 goes on with b's last.
 func (a *Methods) SeqScan(b *Backend, t *Table, from, to int64) {
 	b.Sync()
 	a.scanPages(b, t, from, min(to, t.Pages), func(int64) {})
+}
+
+// ScanPartition reads the loaded pages of one partition.
+func (a *Methods) ScanPartition(b *Backend, t *Table, partition int64) {
+	b.Sync()
+	from, to := t.PagesOf(partition*t.partitionRows), t.PagesOf((partition+1)*t.partitionRows)
+	b.scanRing = a.ringFor(b, to-from)
+	a.scanPages(b, t, from, to, func(int64) {})
 }
 
 // scanPages calls afterPage while it still has the page pinned.

@@ -4,6 +4,7 @@ import (
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/model/lock"
+	"github.com/bufsim/bufsim/sim"
 )
 
 // rowID names a row of any table. A row's lock is its xmax: the xid that last changed it, while that runs.
@@ -15,7 +16,8 @@ type rowID struct {
 func (t *Table) tupleSize() int { return int(int64(settings.PageSize) / t.capacity) }
 
 // change is ExecUpdate or ExecDelete, for a row that a scan has found. dead is what fetchRow returned.
-func (a *Methods) change(b *Backend, t *Table, key Key, change Change, dead buffer.Tag) {
+func (a *Methods) change(b *Backend, l *Lookup, key Key, dead buffer.Tag) {
+	t, change := l.Index.table, l.Change
 	if change == NoChange {
 		return
 	}
@@ -23,6 +25,13 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change, dead buff
 	if !b.isMultiXactMember && a.Config.MultiXactHorizon { // MultiXactIdSetOldestMember
 		b.isMultiXactMember = true
 		a.multiXactGen.Hold(b.Task, 0, lock.Shared, oldestMemberWork)
+	}
+	if t.happens(l.AllVisible, b, row) && t.visibilityMap != nil { // visibilitymap_pin
+		a.Buffers.ReleaseBuffer(b.Backend, a.Buffers.ReadBuffer(b.Backend, t.visibilityMap.Tag(t.mapPageOf(row/t.rowsPerPage))))
+	}
+	if change == LockForUpdate || change == LockKeyShare {
+		a.heapLockTuple(b, t, row, change)
+		return
 	}
 	refetches := a.Config.UpdateRefetches && change != Delete
 	if refetches {
@@ -39,12 +48,41 @@ func (a *Methods) change(b *Backend, t *Table, key Key, change Change, dead buff
 	default:
 		*a.updates++
 		mayBeHOT := a.Config.HOT && change != UpdateIndexed
-		if moved := a.heapUpdate(b, t, row, block, id, mayBeHOT); moved || !mayBeHOT {
+		if moved := a.heapUpdate(b, t, row, block, id, mayBeHOT, t.happens(l.NoRoom, b, row)); moved || !mayBeHOT {
 			a.insertIndexEntries(b, t, key, t.Tag(block), dead)
 		} else {
 			*a.hotUpdates++
 		}
 	}
+}
+
+// happens is true for a share of the changes. One draw serves all shares, since a page that is still full is mostly still all-visible.
+func (t *Table) happens(share float64, b *Backend, row int64) bool {
+	return share > 0 && draw(t.Tag(0), sim.Mix(uint64(row))+uint64(b.Xid)) < share
+}
+
+// Refetch is a trigger's fetch of a row that b has just written.
+func (a *Methods) Refetch(b *Backend, t *Table, key Key, inserted bool) {
+	if own := b.private(t); !inserted {
+		a.heapFetch(b, t.Tag(int64(t.stalePlaceOf(b, t.row(key)).block)))
+	} else if own.hasTarget { // the model keeps no place for a row that nothing reads
+		a.heapFetch(b, t.Tag(own.targetBlock))
+	}
+}
+
+// heapLockTuple writes a lock into a row. One for a key share never waits, and starts no multixact.
+func (a *Methods) heapLockTuple(b *Backend, t *Table, row int64, change Change) {
+	var id buffer.ID
+	block := int64(t.stalePlaceOf(b, row).block)
+	if change == LockKeyShare {
+		id = a.Buffers.ReadBuffer(b.Backend, t.Tag(block))
+		a.Buffers.LockBuffer(b.Backend, id, lock.Exclusive)
+		a.Buffers.Examine(b.Backend, id, tupleWork, tupleLines)
+	} else if id, block = a.lockRow(b, t, row, false); b.Deadlocked {
+		return
+	}
+	a.logChange(b, id, lockRecord+a.heapImage(t, a.heapPage(b, t, block)))
+	a.Buffers.UnlockReleaseBuffer(b.Backend, id)
 }
 
 // lockRow returns the page of a row's newest version, pinned and locked
@@ -115,12 +153,13 @@ func (a *Methods) ForgetRowLocks(b *Backend) {
 
 // heapUpdate is the rest of heap_update, for a row on a page that b has locked.
 // It releases the page, and reports whether the new version went to another.
-func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.ID, mayBeHOT bool) (moved bool) {
+func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.ID, mayBeHOT, takenAsFull bool) (moved bool) {
 	m := a.Buffers
 	b.Compute(addTupleWork)
 	p := a.heapPage(b, t, block)
 	t.versions.add(p, b.Xid, row, true)
-	if int64(p.tuples) < t.capacity {
+	hasRoom := int64(p.tuples) < t.capacity
+	if hasRoom && !takenAsFull {
 		if p.tuples++; !mayBeHOT {
 			t.places[row] = place{uint32(block), uint32(block) + 1}
 		}
@@ -143,7 +182,11 @@ func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.I
 	bytes := updateRecord + t.tupleSize() + a.heapImage(t, a.heapPage(b, t, block))
 	p = a.heapPage(b, t, newBlock)
 	t.versions.add(p, b.Xid, row, false)
-	t.places[row] = place{uint32(newBlock), uint32(block) + 1}
+	if !hasRoom { // or else a long run would scatter a table that the scenario has described as it is
+		t.places[row] = place{uint32(newBlock), uint32(block) + 1}
+	} else {
+		t.pages[block].tuples++ // pruning will count the old version off
+	}
 	bytes += a.heapImage(t, p)
 	m.MarkBufferDirty(b.Backend, id)
 	a.logChange(b, newID, bytes)

@@ -60,11 +60,15 @@ var (
 		`{ select = %q }`, `{ select = [%q, "a"], loops = 3 }`, `{ select = %q, range = 7 }`, `{ scan = %q }`,
 		`{ select = %q, index = 2, range = 4 }`, `{ select = %q, index_only = true, finds = 0.7, among = 9 }`,
 		`{ select = %q, prunes = false }, { select = "b", joined = true, loops = 2, cpu = "3us" }`,
+		`{ select = %[1]q, range = 3, distinct = 4, any_row = true }, { select = "b", follows = %[1]q, loops = 3, index_only = true }`,
+		`{ scan = %[1]q, one_partition = true }, { scan = %[1]q, range = 5 }`,
 	}
 	writingStatements = []string{
 		`{ update = %q }`, `{ update = %q, loops = 2, changes_index = true }`, `{ update = %q, newest = 3, range = 3 }`,
 		`{ insert = %[1]q }, { update = %[1]q, same_row = true }`, `{ delete = %q, groups = 2 }`,
 		`{ delete = %[1]q }, { insert = %[1]q, same_row = true }`, `{ update = %q, index = 2, range = 2, finds = 0.5, beyond_end = true }`,
+		`{ select = %[1]q, lock = "update", all_visible = 0.5 }, { update = "b", follows = %[1]q, in_order = true, no_room = 0.5, refetches = 1 }`,
+		`{ insert = %q, refetches = 1 }, { select = "a", lock = "key share", joined = true }`,
 	}
 	// With one of these a dedicated transaction is cut into pieces.
 	longStatements = []string{`{ select = %q, loops = 1200 }`, `{ scan = %q, loops = 80 }`, `{ insert = %q, range = 1000 }`}
@@ -90,7 +94,7 @@ func (d *draft) table(name string) {
 	d.sometimes(4, "partitions", 1, 2, 7)
 	d.sometimes(4, "unvacuumed", 0.3)
 	if d.oneIn(4) {
-		d.WriteString("index = [{ order = \"random\", children_per_page = 3 }]\n")
+		fmt.Fprintf(d, "index = [{ order = \"random\", children_per_page = 3%s }]\n", pick(d, "", `, new_keys = "highest"`, `, new_keys = "random", stripes = 3`))
 	}
 	d.sometimes(2, "keys_per_leaf", 4)
 	d.sometimes(2, "fillfactor", 70)
