@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/scenario/keys"
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -14,12 +16,16 @@ func Describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 	if err != nil {
 		return nil, err
 	}
+	var own struct{ Observed *results.Observed }
+	if err := json.Unmarshal(resolved, &own); err != nil {
+		return nil, err
+	}
 	r := &results.Results{
 		Format: results.FormatVersion, Unit: string(s.Points[0].Workload.Unit),
 		Name:  strings.ToValidUTF8(s.Name, "?"), // a file's name may be any bytes
 		Title: strings.ToValidUTF8(s.Title, "?"), Description: s.Description, Source: s.Source,
 		Version: results.Version(), Setup: DescribeSetup(s.Points),
-		Clients: s.Clients, Scenario: resolved, Points: make([]results.Point, len(positions)),
+		Clients: s.Clients, Scenario: resolved, Observed: own.Observed, Points: make([]results.Point, len(positions)),
 	}
 	for _, variant := range s.Variants {
 		r.Variants = append(r.Variants, results.Variant{Name: variant.Name, Description: variant.Description})
@@ -34,6 +40,8 @@ func Describe(s *scenarios.Scenario, positions []int) (*results.Results, error) 
 		} else if r.Points[i].Design, err = designFingerprint(p.Setup); err != nil {
 			return nil, err
 		}
+		r.Points[i].LikeObserved = r.Observed != nil && p.Postgres.Release == r.Observed.Release &&
+			keys.SpellBytes(p.Postgres.SharedBuffers.Bytes(), settings.TB) == r.Observed.SharedBuffers
 	}
 	return r, nil
 }

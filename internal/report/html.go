@@ -67,6 +67,7 @@ func (v *View) HTML() ([]byte, error) {
 	if kinds := v.kindsTable(); len(kinds.Rows) > 0 {
 		p.Tables = append(p.Tables, pageTable{kindsHeading, kinds})
 	}
+	v.showObserved(&p)
 	var html bytes.Buffer
 	err := pageTemplate.Execute(&html, p)
 	return html.Bytes(), err

@@ -173,5 +173,6 @@ func (v *View) Write(w io.Writer, format Format) error {
 		d.heading(2, kindsHeading)
 		d.table(kinds)
 	}
+	v.writeObserved(&d)
 	return d.write(w)
 }

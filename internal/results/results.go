@@ -28,6 +28,8 @@ type Results struct {
 	Clients  []int     `json:"clients"`
 	Shard    *Shard    `json:"shard,omitempty"`
 
+	Observed *Observed `json:"observed,omitempty"`
+
 	// Scenario has every setting's final value. It is for people and scripts:
 	// bufsim never looks inside, so files outlive changes to the keys.
 	Scenario json.RawMessage `json:"scenario"`
@@ -77,6 +79,8 @@ type Point struct {
 	Change   *Change   `json:"change,omitempty"` // against the baseline
 	Ensemble *Ensemble `json:"ensemble,omitempty"`
 	Measured *Measured `json:"measured,omitempty"`
+	// LikeObserved says that it has the release and the pool of the server that was observed.
+	LikeObserved bool `json:"like_observed,omitempty"`
 }
 
 // Measured is a real system's result.
@@ -86,6 +90,21 @@ type Measured struct {
 	Fitted     bool      `json:"fitted"`
 	// Calibration says that the presets' constants were fitted with this figure among the others.
 	Calibration bool `json:"calibration,omitempty"`
+}
+
+// Observed is a real server's own counts.
+type Observed struct {
+	Release       string             `json:"release"`
+	SharedBuffers string             `json:"shared_buffers"`
+	Transactions  float64            `json:"transactions"`
+	Relations     []ObservedRelation `json:"relations"`
+}
+
+// ObservedRelation has the figures of a Relation that a server counts too.
+type ObservedRelation struct {
+	Name           string  `json:"name"`
+	AccessesPerTxn float64 `json:"accesses_per_txn"`
+	HitRatio       float64 `json:"hit_ratio"`
 }
 
 // Failed reports whether p has an Error instead of Figures.

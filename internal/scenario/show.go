@@ -66,6 +66,7 @@ func (s *Scenario) rewritten() string {
 	for curve := range slices.Chunk(s.Points, len(s.Clients)) {
 		s.writeMeasured(&out, curve, line)
 	}
+	s.writeObserved(&out, line)
 	return out.String()
 }
 
@@ -108,6 +109,21 @@ func (s *Scenario) writeMeasured(out *strings.Builder, curve []Point, line func(
 	}
 	line("fitted", fitted)
 	line("calibration", calibration)
+}
+
+func (s *Scenario) writeObserved(out *strings.Builder, line func(name string, value any)) {
+	if s.plan.Observed == nil {
+		return
+	}
+	out.WriteString("\n[observed]\n")
+	for _, name := range []string{"release", "shared_buffers", "transactions"} {
+		line(name, s.plan.Observed[name])
+	}
+	out.WriteString("relations = [\n")
+	for _, relation := range s.plan.Observed["relations"].([]any) {
+		fmt.Fprintf(out, "  %s,\n", document.Spell(relation))
+	}
+	out.WriteString("]\n")
 }
 
 // withOtherKeys adds to each table, as comments, the keys that it does not set.
@@ -179,5 +195,8 @@ func (s *Scenario) Resolved() map[string]any {
 		variants[i] = changes
 	}
 	resolved["sweep"], resolved["variant"] = sweep, variants
+	if s.plan.Observed != nil {
+		resolved["observed"] = s.plan.Observed
+	}
 	return resolved
 }

@@ -132,6 +132,8 @@ func newKey(name string, typ reflect.Type, tag reflect.StructTag, index []int) *
 	}
 	if typ.Kind() == reflect.Slice && isTable(typ.Elem()) {
 		k.entry = newKeyTable(name+".", typ.Elem())
+	} else if isTable(typ) {
+		k.entry = newKeyTable(name+".", typ)
 	}
 	if k.limits != "" {
 		low, high, _ := strings.Cut(k.limits, "..")

@@ -9,7 +9,7 @@ import (
 )
 
 // OwnNames are the keys at the top of a file that are not settings.
-var OwnNames = []string{"title", "description", "source", "clients", "fit", "variant", "sweep", "measured"}
+var OwnNames = []string{"title", "description", "source", "clients", "fit", "variant", "sweep", "measured", "observed"}
 
 // Separate takes the named keys out of a table and returns the other entries too.
 func (r *Reader) Separate(table *document.Node, names ...string) (named map[string]*document.Node, others []*document.Node) {
@@ -45,6 +45,9 @@ func (k OwnKey[T]) Read(r *Reader, n *document.Node) (result T, ok bool) {
 	}
 	return result, false
 }
+
+// Plain returns a value as [Key.Plain] does.
+func (k OwnKey[T]) Plain(value T) any { return k.described.Plain(reflect.ValueOf(value)) }
 
 // Text reads a key of the scenario itself that takes any text.
 func (r *Reader) Text(name string, n *document.Node) string {

@@ -27,6 +27,8 @@ type Plan struct {
 	Sweep    []Axis
 	Variants []Variant
 	measured []measurement
+	// Observed is the [observed] table as JSON holds it, or nil.
+	Observed map[string]any
 
 	// curves holds the real results by curveOf and client count.
 	curves map[string]map[int]*Measured
@@ -104,6 +106,7 @@ func (r planReader) plan(root *document.Node, defaults *presets.Preset) *Plan {
 	p.Variants = r.variants(p, own["variant"])
 	p.Fit = r.fit(p, own["fit"])
 	p.measured = r.measurements(p, own["measured"])
+	p.Observed = r.observed(own["observed"])
 	return p
 }
 
