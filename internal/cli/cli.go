@@ -111,7 +111,7 @@ func dispatch(ctx context.Context, env *environment, args []string) error {
 	case errors.Is(err, pflag.ErrHelp):
 		return printHelp(env.stdout, args[:1])
 	case err != nil:
-		return badInput(fmt.Errorf("%w; see bufsim %s --help", err, c.name))
+		return badInput(fmt.Errorf("%s; see bufsim %s --help", mistypedDSN.ReplaceAllString(err.Error(), "$1"), c.name))
 	}
 	return act(ctx, env, flags.Args())
 }

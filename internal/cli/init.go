@@ -16,13 +16,16 @@ import (
 
 var initCommand = command{
 	name:    "init",
-	summary: "Print a scenario made from a real system's lscpu, settings and pgbench output",
+	summary: "Print a scenario made from a live database, or from lscpu, settings and pgbench output",
 	examples: `
 		# A starter to edit
 		bufsim init > mine.toml
 		# Your own machine, server and benchmark, ready for calibrate
 		bufsim init --lscpu lscpu.txt --conf postgresql.conf --pgbench runs.log > mine.toml
-		bufsim init --pgbench HEAD=head.log --pgbench patch=patch.log > mine.toml`,
+		bufsim init --pgbench HEAD=head.log --pgbench patch=patch.log > mine.toml
+		# A live database, with your pgbench scripts or from pg_stat_statements
+		bufsim init --dsn "host=staging dbname=shop" --script browse.sql@9 --script buy.sql > shop.toml
+		bufsim init --dsn postgresql://me@staging/shop --watch 30s > shop.toml`,
 	define: defineInit,
 }
 
@@ -30,12 +33,16 @@ func defineInit(flags *pflag.FlagSet) action {
 	lscpu := flags.StringArray("lscpu", nil, "`file` with the output of lscpu or lscpu -J; - is standard input")
 	configs := flags.StringArray("conf", nil, "`file` that is postgresql.conf, or the output of SHOW ALL or pg_settings; repeatable, and the last wins")
 	logs := flags.StringArray("pgbench", nil, "`[variant=]file` with the output of any number of runs; repeatable, and the first variant is the baseline")
+	database := defineDatabaseFlags(flags)
 	quiet := quietFlag(flags)
-	return func(_ context.Context, env *environment, args []string) error {
+	return func(ctx context.Context, env *environment, args []string) error {
+		if err := database.check(args); err != nil {
+			return badInput(err)
+		}
 		if len(args) > 0 {
 			return badInput(fmt.Errorf("put --lscpu, --conf or --pgbench before each file, such as %q", args[0]))
 		}
-		paths := slices.Concat(*lscpu, *configs)
+		paths := slices.Concat(*lscpu, *configs, database.paths())
 		for _, argument := range *logs {
 			_, path := splitVariant(argument)
 			paths = append(paths, path)
@@ -47,6 +54,9 @@ func defineInit(flags *pflag.FlagSet) action {
 		if err != nil {
 			return badInput(err)
 		}
+		if inputs.Database, err = database.read(ctx); err != nil {
+			return badInput(err)
+		}
 		result, err := importers.Init(inputs)
 		if err != nil {
 			return badInput(err)
@@ -54,7 +64,7 @@ func defineInit(flags *pflag.FlagSet) action {
 		if _, err := io.WriteString(env.stdout, result.TOML); err != nil {
 			return err
 		}
-		if isStarter := len(*lscpu)+len(*configs)+len(*logs) == 0; !*quiet && !isStarter {
+		if isStarter := len(*lscpu)+len(*configs)+len(*logs) == 0 && inputs.Database == nil; !*quiet && !isStarter {
 			for _, note := range result.Notes {
 				fmt.Fprintln(env.stderr, "note:", note)
 			}

@@ -45,8 +45,8 @@ type serverConfig struct {
 	altered map[string]bool
 }
 
-func readConfig(files []File, out *remarks) (serverConfig, error) {
-	config := serverConfig{map[string]guc{}, map[string]guc{}, map[string]bool{}}
+func readConfig(server map[string]guc, files []File, out *remarks) (serverConfig, error) {
+	config := serverConfig{server, map[string]guc{}, map[string]bool{}}
 	var doubts omissions
 	for _, file := range files {
 		changes, err := readChanges(file, out)

@@ -32,14 +32,22 @@ func Read(name string, stream io.Reader) (File, error) {
 	return File{name, savedtext.Decode(data)}, nil
 }
 
-// place is a line of a file.
+// Text returns all of it, decoded.
+func (f File) Text() string { return f.text }
+
+// place is a line of a file, or the server.
 type place struct {
 	file   string
 	line   int
 	indent int // bytes before the text
 }
 
-func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
+func (p place) String() string {
+	if p.line == 0 {
+		return p.file
+	}
+	return fmt.Sprintf("%s:%d", p.file, p.line)
+}
 
 // maxLineLength is more than any line that matters.
 const maxLineLength = 64 << 10

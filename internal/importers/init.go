@@ -1,11 +1,12 @@
 // Package importers makes a scenario from a real system's own output: lscpu,
-// PostgreSQL's settings and pgbench logs.
+// PostgreSQL's settings and pgbench logs, or what package live has read from a database.
 package importers
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/bufsim/bufsim/internal/live"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -15,6 +16,8 @@ type Inputs struct {
 	Lscpu   *File
 	Configs []File // a later file overrides an earlier one
 	Logs    []Log
+	// Database supplies the workload, and the settings that Configs do not override.
+	Database *live.Database
 }
 
 // Log is pgbench's output for a variant, which need not have a name.
@@ -39,7 +42,7 @@ func Init(in Inputs) (Result, error) {
 		return Result{}, err
 	}
 	d := &draft{defaults: defaults}
-	config, err := readConfig(in.Configs, &d.remarks)
+	config, err := readConfig(settingsOf(in.Database), in.Configs, &d.remarks)
 	if err != nil {
 		return Result{}, err
 	}
@@ -50,7 +53,11 @@ func Init(in Inputs) (Result, error) {
 		return Result{}, err
 	}
 	d.addUnits(config, d.addRelease(config))
-	d.addWorkload()
+	if in.Database == nil {
+		d.addWorkload()
+	} else {
+		d.addDatabase(in.Database)
+	}
 	d.addClients(config)
 	if _, err := d.load(); err != nil {
 		return Result{}, fmt.Errorf("these files describe a system that bufsim cannot simulate:\n%w", err)
@@ -67,6 +74,9 @@ type draft struct {
 
 	top, machine, postgres, workload, sweep table
 	variants                                []*variant
+	// ownWorkload is the tables and transactions of a database, and observed its counters.
+	ownWorkload []headed
+	observed    table
 
 	threads int // of the machine
 	remarks

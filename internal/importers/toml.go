@@ -126,6 +126,9 @@ func (d *draft) toml() string {
 	d.machine.write(&out, "[machine]")
 	d.postgres.write(&out, "[postgres]")
 	d.workload.write(&out, "[workload]")
+	for _, t := range d.ownWorkload {
+		t.write(&out, t.heading)
+	}
 	for _, v := range d.variants {
 		v.table.write(&out, "[[variant]]")
 	}
@@ -141,5 +144,6 @@ func (d *draft) toml() string {
 	if len(d.usableRuns()) == 0 {
 		out.WriteString(measuredExample)
 	}
+	d.observed.write(&out, "# The server's own counts. No simulation reads them; \"bufsim run\" shows them beside its own.\n[observed]")
 	return out.String()
 }

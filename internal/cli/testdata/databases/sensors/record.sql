@@ -1,0 +1,3 @@
+-- weight 3
+\set device random(1, 40000)
+INSERT INTO readings (device, value, raw) VALUES (:device, random(), '');
