@@ -29,17 +29,37 @@ var briefly = strings.Fields("--set run.repeats=1 --set run.min_transactions=300
 	"--set postgres.shared_buffers=16MB --set postgres.bgwriter_delay=10ms")
 
 func TestTheDocumentedCommandsRun(t *testing.T) {
-	model := experiment.NewModel()
-	readme, tutorial := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/tutorial.md")
-	if len(readme) == 0 || len(tutorial) != 5 {
-		t.Fatalf("the README has %d commands and the tutorial %d, not five", len(readme), len(tutorial))
+	readme, fromLog := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/from-a-log.md")
+	if len(readme) == 0 || len(fromLog) != 5 {
+		t.Fatalf("the README has %d commands and from-a-log.md %d, not five", len(readme), len(fromLog))
 	}
 	folder := t.TempDir()
-	if err := os.CopyFS(folder, os.DirFS("../../docs/tutorial")); err != nil {
+	if err := os.CopyFS(folder, os.DirFS("../../docs/from-a-log")); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(folder)
-	for _, args := range slices.Concat(readme, tutorial) {
+	runBriefly(t, slices.Concat(readme, fromLog))
+}
+
+func TestTheTutorialExplainsARunningDatabaseInFourCommands(t *testing.T) {
+	tutorial := documentedCommands(t, "../../docs/tutorial.md")
+	if len(tutorial) != 4 {
+		t.Fatalf("the tutorial has %d commands", len(tutorial))
+	}
+	server := startServer(t, "shared_buffers=16MB")
+	server.sql("postgres", "CREATE ROLE app LOGIN", "CREATE DATABASE bench OWNER app")
+	server.run("pgbench", "-iq", "-U", "app", "bench")
+	t.Setenv("PGHOST", server.Host())
+	t.Setenv("PGUSER", "app")
+	t.Chdir(t.TempDir())
+	tutorial[0][slices.Index(tutorial[0], "--watch")+1] = "100ms"
+	expectIn(t, runBriefly(t, tutorial), "PostgreSQL 18 on epyc-96", "Making")
+}
+
+// runBriefly runs the commands in turn, and returns the output of the last.
+func runBriefly(t *testing.T, commands [][]string) (stdout string) {
+	model := experiment.NewModel()
+	for _, args := range commands {
 		redirect := ""
 		if i := slices.Index(args, ">"); i >= 0 {
 			args, redirect = args[:i], args[i+1]
@@ -51,10 +71,11 @@ func TestTheDocumentedCommandsRun(t *testing.T) {
 		if got.status != exitDone || got.stdout == "" {
 			t.Fatalf("bufsim %s: exit status %d\n%s", strings.Join(args, " "), got.status, got.stderr)
 		}
-		if redirect != "" {
-			writeTestFile(t, redirect, got.stdout)
+		if stdout = got.stdout; redirect != "" {
+			writeTestFile(t, redirect, stdout)
 		}
 	}
+	return stdout
 }
 
 func TestThePageOfCommandsListsEachOnce(t *testing.T) {
