@@ -52,5 +52,6 @@ func findCommand(name string) (command, error) {
 			hint, nearest = "did you mean "+c.name+"?", edits
 		}
 	}
+	name, _, _ = strings.Cut(name, "=") // a misplaced --dsn= may hold a password
 	return command{}, badInput(fmt.Errorf("unknown command %q (%s)", name, hint))
 }

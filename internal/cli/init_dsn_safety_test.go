@@ -26,6 +26,12 @@ const awkwardSchema = `
 	CREATE VIEW hidden AS SELECT id FROM t WHERE ring(id, id);
 	CREATE TABLE guarded (id int PRIMARY KEY); INSERT INTO guarded SELECT generate_series(1, 5000);
 	ALTER TABLE guarded ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY; CREATE POLICY rings ON guarded USING (ring(id, id));
+	-- No plan shows these calls.
+	CREATE VIEW listed AS VALUES (ring(1, 1)::int), (2); CREATE VIEW nested AS TABLE listed; CREATE VIEW limited AS SELECT id FROM t LIMIT ring(1, 1)::int;
+	CREATE VIEW fatal AS VALUES (pg_terminate_backend(pg_backend_pid())::int), (2);
+	CREATE TABLE veiled AS SELECT 1 AS id;
+	ALTER TABLE veiled ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY; CREATE POLICY lists ON veiled USING (id IN (TABLE nested));
+	CREATE DOMAIN rung AS int CHECK (ring(VALUE, 1)); CREATE DOMAIN rung_again AS rung; CREATE TABLE typed (id int PRIMARY KEY, n rung_again);
 	ANALYZE t, "T", guarded`
 
 const dangerousScript = `
@@ -43,6 +49,13 @@ UPDATE t SET secret = '' WHERE id = :id AND ring(id, 1);
 DELETE FROM guarded WHERE id = :id;
 SELECT pg_advisory_lock(1), pg_terminate_backend(pg_backend_pid());
 TRUNCATE t;
+SELECT * FROM nested JOIN t ON id = column1 WHERE id < :id;
+SELECT * FROM fatal JOIN t ON id = column1 WHERE id < :id;
+SELECT * FROM limited WHERE id = :id;
+SELECT * FROM veiled WHERE id = :id;
+SELECT * FROM t WHERE id = :id AND id::rung > 0;
+UPDATE t SET secret = '' WHERE id = :id::rung;
+INSERT INTO typed VALUES (:id, :id);
 `
 
 func TestInitWithADatabase(t *testing.T) {
@@ -70,7 +83,7 @@ func TestInitWithADatabase(t *testing.T) {
 		before := server.sql("postgres", state)
 		got := importing(t, dangerousScript)
 		got.expect(t, exitDone, "s.sql:15: TRUNCATE has no plan", "the function ring", "the function nextval")
-		expectIn(t, got.stdout, `{ update = "t"`, `delete = "t", same_row = true`, `insert = "t"`, `lock = "update"`)
+		expectIn(t, got.stdout, `{ update = "t"`, `delete = "t", same_row = true`, `insert = "t"`, `lock = "update"`, `protocol = "prepared"`)
 		if after := server.sql("postgres", state); after != before {
 			t.Errorf("the database was %s, and is %s", before, after)
 		}
@@ -114,6 +127,7 @@ func TestInitWithADatabase(t *testing.T) {
 			"SELECT * FROM t 'private';":             "syntax error",
 			"SELECT * FROM t WHERE id = :unset;":     "--define unset=VALUE",
 			"BEGIN\nSELECT 'private';":               "ends with a semicolon",
+			"TABLE \"a\x1b[31m\";":                   `relation "a [31m" does not exist`,
 			"SELECT * FROM pg_authid;":               "permission denied",
 			"SELECT ring(1, 1);":                     "no statement's plan uses a table",
 		} {
@@ -125,7 +139,7 @@ func TestInitWithADatabase(t *testing.T) {
 			{"--dsn", server.dsn("private", "app")}:                           "no such database",
 			{"--dsn", dsn + " hostaddr=private"}:                              "give the address as host=",
 			{"--dsn", dsn + " private=1"}:                                     "check their spelling",
-			{"--dsn", "password=private host=" + t.TempDir()}:                 "no PostgreSQL server answers",
+			{"--dsn", "password=private user=tls host=" + t.TempDir()}:        "no PostgreSQL server answers",
 			{"--dsn", dsn + " password='private"}:                             "cannot be read",
 			{"--dsn=" + dsn, "password=private"}:                              "quotes around it",
 			{"-dsn=" + dsn + " password=private", "--quiet"}:                  "unknown shorthand flag",
@@ -133,6 +147,7 @@ func TestInitWithADatabase(t *testing.T) {
 		} {
 			expectOneLine(invokeWith(t.Context(), formulaModel, "init", args[0], args[1]), want)
 		}
+		expectOneLine(invokeWith(t.Context(), formulaModel, "--dsn=password=private", "init"), "unknown command")
 		server.sql("postgres", "CREATE EXTENSION pg_stat_statements")
 		expectOneLine(invokeWith(t.Context(), formulaModel, "init", "--dsn", dsn), "shared_preload_libraries and restart")
 	})

@@ -75,7 +75,7 @@ func adviceOnConnecting(err error) string {
 	case "57P03":
 		return "the server is starting or stopping; try again in a moment"
 	case "":
-		if text := err.Error(); strings.Contains(text, "tls") || strings.Contains(text, "TLS") {
+		if strings.Contains(err.Error(), ": tls error: ") { // pgx has no type for it
 			return "no encrypted connection could be made; check sslmode and the certificates in --dsn"
 		}
 		return "no PostgreSQL server answers; check that it is running, and host= and port= in --dsn or PGHOST and PGPORT"

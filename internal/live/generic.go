@@ -148,7 +148,7 @@ func (im *importer) genericPlan(ctx context.Context, r recorded) (*plan, error) 
 		}
 	}
 	for repairs := 0; ; repairs++ {
-		name, prefix, err := im.prepare(ctx, sql, types)
+		name, prefix, err := im.prepareHarmless(ctx, sql, types)
 		if err == nil {
 			return im.explain(ctx, executeCommand(name, slices.Repeat([]string{"NULL"}, len(types))), false)
 		}

@@ -58,6 +58,7 @@ type importer struct {
 	request   Request
 	tables    map[relationName]*table // by their own names and their partitions'
 	functions map[string]function
+	hiders    map[string]bool
 }
 
 // Import reads a database. Each of its errors is one line that says what to do.
@@ -83,6 +84,9 @@ func (im *importer) read(ctx context.Context) error {
 		return err
 	}
 	if err := im.readFunctions(ctx); err != nil {
+		return err
+	}
+	if err := im.readHiders(ctx); err != nil {
 		return err
 	}
 	var l load

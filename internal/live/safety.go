@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 )
 
 // A read-only transaction stops writes and nextval, but not dblink, pg_advisory_lock or pg_terminate_backend.
-// So a query is run only if neither its text nor its plan, in which views are spelled out, names anything volatile.
+// So a query is run only if neither its text nor its plan names anything volatile, or anything that hides something volatile.
 
 // function is all that share a name. An operator or a type is one if its function or a cast to it is volatile.
 type function struct {
@@ -38,6 +39,41 @@ func (im *importer) readFunctions(ctx context.Context) error {
 	return err
 }
 
+// readHiders finds the views, domains and tables with policies whose definitions reach a volatile function. A plan leaves out parts
+// of those, such as LIMIT, VALUES and a domain's checks. It reads the stored trees: pg_depend lacks built-in functions, and deparsing takes locks.
+func (im *importer) readHiders(ctx context.Context) error {
+	var volatile []string
+	for name, f := range im.functions {
+		if f.IsVolatile {
+			volatile = append(volatile, name)
+		}
+	}
+	names, _ := json.Marshal(volatile) // strings always can be
+	var found []struct{ Name string }
+	err := im.queryRows(ctx, &found, `
+		WITH RECURSIVE trees(owner, tree) AS (
+			SELECT ev_class, ev_action::text FROM pg_rewrite JOIN pg_class c ON c.oid = ev_class WHERE relkind = 'v' AND ev_class >= 16384
+			UNION ALL SELECT polrelid, polqual::text FROM pg_policy
+			UNION ALL SELECT contypid, conbin::text FROM pg_constraint WHERE contypid <> 0
+		), uses(owner, used) AS (
+			SELECT owner, used[1]::oid FROM trees, regexp_matches(tree, ':(?:funcid|opfuncid|aggfnoid|winfnoid|relid|resulttype) ([0-9]+)', 'g') used
+			UNION SELECT oid, typbasetype FROM pg_type WHERE typtype = 'd'
+			UNION SELECT t.oid, atttypid FROM pg_type t JOIN pg_class c ON c.oid = typrelid JOIN pg_attribute ON attrelid = c.oid WHERE relkind = 'c'
+		), reached(oid) AS (
+			SELECT oid FROM pg_proc WHERE proname IN (SELECT json_array_elements_text($1::json)::name)
+			UNION SELECT owner FROM uses JOIN reached ON reached.oid = used
+		) SELECT relname AS name FROM pg_class JOIN reached USING (oid) UNION SELECT typname FROM pg_type JOIN reached USING (oid)`, string(names))
+	im.hiders = map[string]bool{}
+	for _, hider := range found {
+		im.hiders[hider.Name] = true
+	}
+	return err
+}
+
+func (im *importer) namesHider(text string) bool {
+	return len(im.hiders) > 0 && slices.ContainsFunc(nameOrOperator.FindAllStringSubmatch(pgscript.Bare(text), -1), func(found []string) bool { return im.hiders[unquote(found[1])] })
+}
+
 const identifier = `(?:"(?:[^"]|"")*"|[\pL_][\pL\pN_$]*)`
 
 var nameOrOperator = regexp.MustCompile(`(` + identifier + `|[-+*/<>=~!@#%^&|?` + "`" + `]+)\s*(\(?)`)
@@ -62,7 +98,7 @@ func (im *importer) functionsIn(texts ...string) (called []function) {
 }
 
 func (im *importer) isVolatile(texts ...string) bool {
-	return slices.ContainsFunc(im.functionsIn(texts...), func(f function) bool { return f.IsVolatile })
+	return slices.ContainsFunc(texts, im.namesHider) || slices.ContainsFunc(im.functionsIn(texts...), func(f function) bool { return f.IsVolatile })
 }
 
 // createsTable matches SELECT INTO, whose plan is a plain read's. A name with escapes could hide a function.
@@ -82,7 +118,7 @@ func (im *importer) isHarmless(p *plan) bool {
 func (im *importer) look(ctx context.Context, into any, columnsAndRest string) error {
 	sql := "SELECT " + ownMark + " " + columnsAndRest
 	p, err := im.explain(ctx, sql, false)
-	if err == nil && im.isHarmless(p) {
+	if err == nil && im.isHarmless(p) && !im.namesHider(sql) {
 		err = im.queryJSON(ctx, into, sql)
 	}
 	if isRefusal(err) {

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bufsim/bufsim/internal/pgscript"
@@ -50,6 +51,28 @@ func (s *session) prepare(ctx context.Context, sql string, types []string) (name
 	return name, prefix, err
 }
 
+// prepareHarmless gives a parameter its domain's base type if the domain's checks are volatile, since even EXPLAIN EXECUTE would run them.
+func (im *importer) prepareHarmless(ctx context.Context, sql string, types []string) (name, prefix string, err error) {
+	if name, prefix, err = im.prepare(ctx, sql, types); err != nil || len(im.hiders) == 0 {
+		return name, prefix, err
+	}
+	if types, err = im.parameterTypes(ctx, name); err != nil {
+		return "", "", err
+	}
+	i := slices.IndexFunc(types, im.namesHider)
+	if i < 0 {
+		return name, prefix, nil
+	}
+	var base string
+	if err := im.queryJSON(ctx, &base, "SELECT "+ownMark+" to_json(typbasetype::regtype::text) FROM pg_type WHERE oid = $1::regtype AND typtype = 'd'", types[i]); err != nil {
+		return "", "", err
+	} else if base == "" {
+		return "", "", &serverError{code: notSupported, advice: "a parameter's type has a volatile check"}
+	}
+	types[i] = base
+	return im.prepareHarmless(ctx, sql, types)
+}
+
 func (s *session) parameterTypes(ctx context.Context, name string) (types []string, err error) {
 	err = s.queryJSON(ctx, &types, "SELECT "+ownMark+" to_json(parameter_types::text[]) FROM pg_prepared_statements WHERE name = $1", name)
 	return types, err
@@ -67,7 +90,7 @@ func (s *sampler) command(ctx context.Context, q *sampledQuery, bound pgscript.B
 	isNew := q.name == "" && !q.isSimple
 	if isNew {
 		if q.isSimple = s.request.Simple || bound.IsSimpleOnly; !q.isSimple {
-			if q.name, _, err = s.prepare(ctx, bound.Prepared, nil); err == nil {
+			if q.name, _, err = s.prepareHarmless(ctx, bound.Prepared, nil); err == nil {
 				q.types, err = s.parameterTypes(ctx, q.name)
 			}
 			if q.isSimple = err != nil; err != nil && !isRefusal(err) {

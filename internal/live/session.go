@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -114,6 +115,7 @@ func sqlState(err error) string {
 }
 
 const (
+	notSupported  = "0A000"
 	syntaxError   = "42601"
 	noPrivilege   = "42501"
 	queryCanceled = "57014"
@@ -127,7 +129,7 @@ func withoutData(err error) error {
 		return errors.New("the connection to the server was lost; check its log, and try again")
 	}
 	advice := fmt.Sprintf("the server refused it with SQLSTATE %s; psql will show the whole message, which may hold data", e.Code)
-	names := strings.Join(strings.Fields(e.Message), " ")
+	names := strings.Join(strings.FieldsFunc(e.Message, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 	switch {
 	case e.Where != "" && e.Code != queryCanceled && e.Code != lockTimedOut: // a function may have raised it, in any words
 	case e.Code == "42P01" && e.Routine == "parserOpenTable":
