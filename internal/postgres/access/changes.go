@@ -18,6 +18,7 @@ type changes struct {
 	*extension
 	// prunableShare is the chance, in the steady state, that a page's last visitor left a dead tuple.
 	prunableShare float64
+	end           *int64 // the table's Pages, reached from here so that the check of the rule sees a read
 }
 
 // extension is the end of a table's file.
@@ -46,8 +47,9 @@ func (a *Methods) TrackChanges(s *shmem.Shmem, start settings.Start, firstXid pr
 		if !unhinted && !t.use.Has(settings.Update, settings.Insert, settings.Delete, settings.Lock) {
 			continue
 		}
-		t.changes = &changes{inserted: make([]int64, t.Groups), places: map[int64]place{}, extension: new(extension)}
+		t.changes = &changes{inserted: make([]int64, t.Groups), places: map[int64]place{}, extension: new(extension), end: &t.Pages}
 		s.Machine.Checker.Share("the end of "+t.Name, &t.extension)
+		s.Machine.Checker.Share("the length of "+t.Name, &t.end).AfterActions()
 		if unhinted {
 			t.hinted = make([]uint64, t.rows/64+1)
 		}

@@ -13,7 +13,7 @@ func (a *Methods) relationGetBufferForTuple(b *Backend, t *Table) (buffer.ID, in
 	m, own := a.Buffers, b.private(t)
 	if !own.hasTarget {
 		b.SyncActions()
-		own.hasTarget, own.targetBlock = true, t.Pages-1
+		own.hasTarget, own.targetBlock = true, t.length()-1
 	}
 	for {
 		var id buffer.ID
@@ -68,6 +68,14 @@ func (a *Methods) readSpare(b *Backend, tag buffer.Tag) buffer.ID {
 	return a.Buffers.ReadBuffer(b.Backend, tag)
 }
 
+// length is RelationGetNumberOfBlocks, for a program that has Synced.
+func (t *Table) length() int64 {
+	if t.changes == nil {
+		return t.Pages
+	}
+	return *t.end
+}
+
 func (t *Table) takeSpare() int64 {
 	t.spare--
 	return t.Pages - t.spare - 1
@@ -75,7 +83,7 @@ func (t *Table) takeSpare() int64 {
 
 // addBlocksOneByOne adds b's page and some more, all under the extension lock, which it then releases.
 func (a *Methods) addBlocksOneByOne(b *Backend, t *Table, extra int64) (id buffer.ID, block int64) {
-	block = t.Pages
+	block = t.length()
 	id = a.extend(b, t.Tag(block))
 	for n := range extra {
 		a.Buffers.ReleaseBuffer(b.Backend, a.extend(b, t.Tag(block+1+n)))
@@ -89,7 +97,7 @@ func (a *Methods) addBlocksOneByOne(b *Backend, t *Table, extra int64) (id buffe
 // relationAddBlocks holds the extension lock only to lengthen the file. PostgreSQL
 // finds the buffers before it takes the lock; the model, after it lets go.
 func (a *Methods) relationAddBlocks(b *Backend, t *Table, pages int64) (id buffer.ID, block int64) {
-	block = t.Pages
+	block = t.length()
 	a.Files.Extend(b.Task, uint64(t.Tag(block)))
 	for n := int64(1); n < pages; n++ {
 		a.Files.Write(b.Task, uint64(t.Tag(block+n)))

@@ -18,7 +18,7 @@ func (a *Methods) seqScan(b *Backend, l Lookup) {
 	if rows > 0 {
 		wanted = int64(t.placeOf(t.row(first)).block)
 	}
-	a.scanPages(b, t, 0, t.Pages, func(block int64) {
+	a.scanPages(b, t, 0, t.length(), func(block int64) {
 		for key := first; block == wanted && key.Ordinal < first.Ordinal+rows && !b.Deadlocked; key.Ordinal++ {
 			a.change(b, &l, key, buffer.NoTag)
 		}
@@ -34,7 +34,7 @@ func (t *Table) PagesOf(rows int64) int64 { return settings.DivideUp(min(rows, t
 // SeqScan reads the pages of a table from one up to another. A scan that starts above 0 goes on with b's last.
 func (a *Methods) SeqScan(b *Backend, t *Table, from, to int64) {
 	b.Sync()
-	a.scanPages(b, t, from, min(to, t.Pages), func(int64) {})
+	a.scanPages(b, t, from, min(to, t.length()), func(int64) {})
 }
 
 // ScanPartition reads the loaded pages of one partition.
@@ -49,7 +49,7 @@ func (a *Methods) ScanPartition(b *Backend, t *Table, partition int64) {
 func (a *Methods) scanPages(b *Backend, t *Table, from, to int64, afterPage func(block int64)) {
 	m := a.Buffers
 	if from == 0 {
-		b.scanRing = a.ringFor(b, t.Pages/int64(t.spec.Parts()))
+		b.scanRing = a.ringFor(b, t.length()/int64(t.spec.Parts()))
 	}
 	for block := from; block < to && !b.Deadlocked; block++ {
 		id := m.ReadBufferWithRing(b.Backend, t.Tag(block), b.scanRing)
