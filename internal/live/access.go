@@ -43,12 +43,12 @@ type amounts struct {
 }
 
 func (a *amounts) add(other amounts, times float64) {
-	a.probes += times * other.probes
-	a.rows += times * other.rows
-	a.changed += times * other.changed
-	a.heapPages += times * other.heapPages
-	a.heapFetches += times * other.heapFetches
-	a.partitions += times * other.partitions
+	a.probes += float64(times * other.probes)
+	a.rows += float64(times * other.rows)
+	a.changed += float64(times * other.changed)
+	a.heapPages += float64(times * other.heapPages)
+	a.heapFetches += float64(times * other.heapFetches)
+	a.partitions += float64(times * other.partitions)
 }
 
 // access is one table's part in a statement.
@@ -165,7 +165,7 @@ func (e *execution) scansOf(n *node) (accesses []*access) {
 		}
 	default:
 		if a := newAccess(n, 1); a.index != nil {
-			a.heapPages = max(a.heapPages-a.probes*a.index.levels-a.rows/float64(a.index.shape.KeysPerLeaf), 0)
+			a.heapPages = max(a.heapPages-float64(a.probes*a.index.levels)-a.rows/float64(a.index.shape.KeysPerLeaf), 0)
 		}
 	}
 	return accesses
@@ -231,14 +231,14 @@ func (a *access) pages() float64 {
 		pages = a.probes * a.table.pagesInOrder(a.rows/a.probes)
 	}
 	if a.indexOnly && !a.isMeasured {
-		pages = pages*a.table.unvacuumed + min(a.rows, 1)
+		pages = float64(pages*a.table.unvacuumed) + min(a.rows, 1)
 	}
 	if a.index != nil {
-		pages += a.probes*a.index.levels + a.rows/float64(a.index.shape.KeysPerLeaf)
+		pages += float64(a.probes*a.index.levels) + a.rows/float64(a.index.shape.KeysPerLeaf)
 	}
-	switch pages += a.changed * float64(a.refetches); {
+	switch pages += float64(a.changed * float64(a.refetches)); {
 	case a.changesIndex:
-		return pages + a.changed*(3+entries)
+		return pages + float64(a.changed*(3+entries))
 	case a.action == updating:
 		return pages + a.changed*2
 	case a.action != reading:

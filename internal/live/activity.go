@@ -34,7 +34,7 @@ type relationCounters struct {
 func (r *relationCounters) add(other relationCounters, times float64) {
 	theirs := other.all()
 	for i, own := range r.all() {
-		*own = max(*own+times**theirs[i], 0)
+		*own = max(*own+float64(times**theirs[i]), 0)
 	}
 }
 
@@ -131,11 +131,11 @@ func (im *importer) observe(a *activity, l load, tables []*table) {
 	inserts := map[*table]float64{}
 	for access, times := range l.accesses() {
 		if access.action == inserting {
-			inserts[access.table] += times * access.changed
+			inserts[access.table] += float64(times * access.changed)
 		}
 	}
 	for _, t := range tables {
-		if add(t.label, t.oids())-2*inserts[t]*l.counted > max(t.rows/2, fewest) {
+		if add(t.label, t.oids())-float64(2*inserts[t]*l.counted) > max(t.rows/2, fewest) {
 			im.warn("the server's counters include the loading of its tables, so [observed] overstates the load; %s", recountAdvice)
 		}
 		for _, x := range t.Indexes {

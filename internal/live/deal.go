@@ -24,7 +24,7 @@ func deal(amounts []float64) (hands []hand) {
 	}
 	slices.Sort(cuts)
 	for i, cut := range cuts[1:] {
-		h, middle := hand{share: cut - cuts[i]}, (cuts[i]+cut)/2
+		h, middle := hand{share: cut - cuts[i]}, float64((cuts[i]+cut)/2)
 		for j := range amounts {
 			h.counts = append(h.counts, int64(math.Ceil(ends[j+1]-middle)-math.Ceil(ends[j]-middle)))
 		}

@@ -42,7 +42,7 @@ func (e *estimator) output(n *node) {
 	case n.Type == "ModifyTable" || strings.HasSuffix(n.Type, "Append"):
 		n.Rows = 0
 		for _, input := range inputs {
-			n.Rows += input.Rows * e.shareOfLoops(n, input)
+			n.Rows += float64(input.Rows * e.shareOfLoops(n, input))
 		}
 	default:
 		for _, input := range inputs {

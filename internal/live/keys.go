@@ -92,7 +92,7 @@ func (a *access) keepToVisitedPartitions() {
 	share := float64(len(a.heaps)) / float64(a.table.parts)
 	isOnKey := slices.ContainsFunc(a.terms, func(t term) bool { return t.column == a.table.PartitionKey && t.varies() })
 	if k := &a.key; a.index != nil && 0 < share && share < 1 && a.index.Columns[0] != a.table.PartitionKey && !isOnKey && !a.probesEveryPartition() {
-		k.from, k.among, k.count = 1-share+k.from*share, k.among*share, k.count*float64(len(a.heaps))
+		k.from, k.among, k.count = 1-share+float64(k.from*share), k.among*share, k.count*float64(len(a.heaps))
 	}
 }
 

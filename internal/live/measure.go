@@ -87,7 +87,7 @@ func (t *table) estimateShape(x *index) settings.Index {
 	for _, name := range x.Columns[:x.KeyColumns] {
 		width += cmp.Or(t.column(name).Width, usualWidth)
 	}
-	entry := math.Ceil(width/8)*8 + tupleHeader + linePointer
+	entry := float64(math.Ceil(width/8)*8) + tupleHeader + linePointer
 	children := max(usablePage*innerFill/entry-1, fewestChildren)
 	keys := usablePage * leafFill / entry
 	if besideRoots := x.Pages - 2*float64(t.parts); besideRoots > 0 {

@@ -16,7 +16,7 @@ func (im *importer) decideOrders(ctx context.Context, l load) error {
 	for a, times := range l.accesses() {
 		s := byIndex[a.index]
 		if a.index != nil && a.isMeasured && !a.indexOnly && len(a.varyingTerms()) > 0 && a.probes > 0 {
-			s = sums{s.probes + times*a.probes, s.measured + times*a.heapPages, s.inOrder + times*a.probes*max(a.table.pagesInOrder(a.rows/a.probes), 1)}
+			s = sums{s.probes + float64(times*a.probes), s.measured + float64(times*a.heapPages), s.inOrder + float64(times*a.probes*max(a.table.pagesInOrder(a.rows/a.probes), 1))}
 		}
 		byIndex[a.index] = s
 	}

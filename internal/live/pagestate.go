@@ -53,9 +53,9 @@ func (t *table) judgeVisibility(writes []write, transactions float64) {
 	var visits, apart float64
 	for i := range writes {
 		w := &writes[i]
-		if own := w.perTransaction * w.pagesPerRow() * transactions; !w.isLock() && own >= 1 {
+		if own := float64(w.perTransaction * w.pagesPerRow() * transactions); !w.isLock() && own >= 1 {
 			w.first = w.pagesReachedBy(own) / own
-			visits, apart = visits+own, apart+w.first*own
+			visits, apart = visits+own, apart+float64(w.first*own)
 		}
 	}
 	together := min(apart, reached(t.pages, visits))
@@ -80,13 +80,13 @@ func (t *table) judgeRoom(updates []write, counted relationCounters) {
 	if counted.Updated < fewestUpdates {
 		return
 	}
-	notHOT := all * (1 - counted.HOTUpdated/counted.Updated)
+	notHOT := float64(all * (1 - counted.HOTUpdated/counted.Updated))
 	if notHOT < indexed/2 { // the indexed columns are mostly set to the values that they had
 		indexed = 0
 	}
 	for _, w := range updates {
 		if w.changesIndex = w.changesIndex && indexed > 0; !w.changesIndex {
-			firsts += w.perTransaction * w.first
+			firsts += float64(w.perTransaction * w.first)
 		}
 	}
 	for _, w := range updates {
@@ -117,7 +117,7 @@ func (a *access) pagesReachedBy(draws float64) (pages float64) {
 	}
 	for band := range bands {
 		share := (pgscript.RankAt(k.Distribution, float64(band+1)/bands, keys) - pgscript.RankAt(k.Distribution, float64(band)/bands, keys)) / keys
-		pages += reached(min(share, 1)*rows/rowsPerPage, draws/bands)
+		pages += float64(reached(min(share, 1)*rows/rowsPerPage, draws/bands))
 	}
 	return pages
 }

@@ -80,7 +80,7 @@ func (a *access) scanParts() []part {
 // isScannedForOneRow is the model's own rule, by which an update of a tiny table scans it.
 func (t *table) isScannedForOneRow() bool {
 	const rowCost, probeCost = 0.0125, 8.3
-	return !t.IsPartitioned && t.modelledPages()+t.rows*rowCost < probeCost
+	return !t.IsPartitioned && t.modelledPages()+float64(t.rows*rowCost) < probeCost
 }
 
 // pagesPerRow is roughly what one more row in each loop adds to a transaction's accesses.

@@ -70,7 +70,7 @@ func (im *importer) addUnrecordedSearches(l load, counters *activity, missingPag
 	for s, times := range l.statements() {
 		often[s] = times
 		for _, a := range s.accesses {
-			if planned[a.index] += times * a.probes; a.action == reading && times > often[commonest[a.table]] {
+			if planned[a.index] += float64(times * a.probes); a.action == reading && times > often[commonest[a.table]] {
 				commonest[a.table] = s
 			}
 		}
@@ -80,7 +80,7 @@ func (im *importer) addUnrecordedSearches(l load, counters *activity, missingPag
 	for _, t := range l.tables() {
 		for _, x := range t.Indexes {
 			if extra := counters.sum(x.oids()).Scans/l.counted - planned[x]; commonest[t] != nil && extra > 5*leastShare*planned[x] {
-				added, pages = append(added, plannersAccess(route{table: t, index: x}, extra)), pages+extra*(x.levels+1)
+				added, pages = append(added, plannersAccess(route{table: t, index: x}, extra)), pages+float64(extra*(x.levels+1))
 			}
 		}
 	}

@@ -124,7 +124,7 @@ func (im *importer) readStatements(ctx context.Context, a *activity) (load, erro
 		for _, access := range r.accesses {
 			tables[access.table] = true
 		}
-		if kept = append(kept, r); len(r.accesses) > 0 && math.Abs(r.Pages-r.Calls*r.pages()) > allPages/20 {
+		if kept = append(kept, r); len(r.accesses) > 0 && math.Abs(r.Pages-float64(r.Calls*r.pages())) > allPages/20 {
 			im.warn("the statement with queryid %s has %.1f page accesses in each call, but its plan accounts for %.1f", r.ID, r.Pages/r.Calls, r.pages())
 		}
 	}

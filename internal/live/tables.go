@@ -89,7 +89,7 @@ func measuredUnvacuumed(l load) map[*table]float64 {
 	for a, times := range l.accesses() {
 		t := a.table
 		if a.indexOnly && a.isMeasured {
-			rows[t], fetches[t] = rows[t]+times*a.rows, fetches[t]+times*a.heapFetches
+			rows[t], fetches[t] = rows[t]+float64(times*a.rows), fetches[t]+float64(times*a.heapFetches)
 		}
 		if rows[t] > 0 {
 			shares[t] = min(fetches[t]/rows[t], 1)

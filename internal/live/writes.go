@@ -129,7 +129,7 @@ func (e *execution) addInsert(ctx context.Context, n *node) error {
 		if err != nil {
 			return err
 		}
-		rows -= conflicts
+		rows = float64(rows) - conflicts
 	}
 	a := &access{route: route{table: t, action: inserting}, amounts: amounts{changed: rows}, refetches: t.refetches(inserting)}
 	if n.OnConflict != "" {

@@ -21,7 +21,7 @@ func (c *Client) quantile(draw int) float64 {
 	if c.slices[draw] == nil {
 		c.slices[draw] = rand.New(rand.NewPCG(uint64(draw), 1)).Perm(c.turns)
 	}
-	return (float64(c.slices[draw][c.turn%c.turns]) + c.within.Float64()) / float64(c.turns)
+	return (float64(c.slices[draw][c.turn%c.turns]) + float64(c.within.Float64())) / float64(c.turns)
 }
 
 // random is pgbench's random functions, whose arguments are the bounds and any parameter.
@@ -52,7 +52,7 @@ func RankAt(d settings.Distribution, quantile, ranks float64) float64 {
 	p := d.Parameter
 	switch d.Shape {
 	case settings.Gaussian:
-		z := math.Sqrt2 * math.Erfinv((2*quantile-1)*math.Erf(p/math.Sqrt2))
+		z := float64(math.Sqrt2 * math.Erfinv((2*quantile-1)*math.Erf(p/math.Sqrt2)))
 		return ranks * min(max(z+p, 0)/(2*p), 1)
 	case settings.Exponential:
 		return ranks * min(-math.Log1p(quantile*math.Expm1(-p))/p, 1)

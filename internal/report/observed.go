@@ -47,7 +47,7 @@ func (v *View) observedTable() (caption string, t Table) {
 type traffic struct{ accesses, misses float64 }
 
 func trafficOf(accesses, hitRatio float64) traffic {
-	return traffic{accesses, accesses * (1 - hitRatio)}
+	return traffic{accesses, float64(accesses * (1 - hitRatio))}
 }
 
 func (t traffic) plus(other traffic) traffic {
