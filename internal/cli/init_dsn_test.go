@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -28,17 +27,7 @@ type testServer struct {
 }
 
 func startServer(t *testing.T, settings ...string) testServer {
-	server, err := pgserver.Start(t.Context(), append(settings, "autovacuum=off", "fsync=off", "wal_level=minimal", "max_wal_senders=0")...)
-	if errors.Is(err, pgserver.ErrNotInstalled) {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := server.Stop(); err != nil {
-			t.Error(err)
-		}
-	})
+	server := pgserver.StartFor(t, append(settings, "autovacuum=off", "fsync=off", "wal_level=minimal", "max_wal_senders=0")...)
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "PG") {
 			t.Setenv(name, "") // pgx takes an empty one as unset

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"math"
 	"os/exec"
 	"strconv"
@@ -50,17 +49,7 @@ var benchmarkedRelations = []string{"pgbench_accounts", "pgbench_accounts_pkey"}
 // benchmarkRealServer runs pgbench -S on 150 MB of data with a 64 MB pool. It
 // returns the input for each of init's flags, and each relation's hit ratio.
 func benchmarkRealServer(t *testing.T) (files map[string]string, hitRatio map[string]float64) {
-	server, err := pgserver.Start(t.Context(), "shared_buffers=64MB", "autovacuum=off", "fsync=off")
-	if errors.Is(err, pgserver.ErrNotInstalled) {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	defer func() {
-		if err := server.Stop(); err != nil {
-			t.Error(err)
-		}
-	}()
+	server := pgserver.StartFor(t, "shared_buffers=64MB", "autovacuum=off", "fsync=off")
 	client := func(program string, args ...string) string {
 		output, err := server.Run(t.Context(), program, args...)
 		if err != nil {
@@ -88,6 +77,7 @@ func benchmarkRealServer(t *testing.T) (files map[string]string, hitRatio map[st
 	hitRatio = map[string]float64{}
 	for _, relation := range benchmarkedRelations {
 		ratio := query("SELECT pg_stat_get_blocks_hit(oid)::float8 / pg_stat_get_blocks_fetched(oid) FROM pg_class WHERE relname = '" + relation + "'")
+		var err error
 		if hitRatio[relation], err = strconv.ParseFloat(ratio, 64); err != nil {
 			t.Fatal(err)
 		}

@@ -35,7 +35,7 @@ func Nearest(host Host) (Match, error) {
 	threadsPerCore := (host.Threads + host.Cores/2) / host.Cores // the nearest, where cores differ
 	h.takeOnlinePart(topology{
 		cpus: host.Threads, online: host.Threads, threadsPerCore: threadsPerCore,
-		cores: divideUp(host.Threads, threadsPerCore), sockets: host.Sockets, statedNodes: host.Nodes,
+		cores: settings.DivideUp(host.Threads, threadsPerCore), sockets: host.Sockets, statedNodes: host.Nodes,
 	}, &remarks{})
 	preset, summary, err := h.nearestPreset()
 	if err != nil {

@@ -112,11 +112,11 @@ func (t topology) socketsInUse(sockets int) int {
 	}
 	used := map[int]bool{}
 	for i, n := range nodes {
-		for socket := i * sockets / len(nodes); n.online > 0 && socket < divideUp((i+1)*sockets, len(nodes)); socket++ {
+		for socket := i * sockets / len(nodes); n.online > 0 && socket < settings.DivideUp((i+1)*sockets, len(nodes)); socket++ {
 			used[socket] = true
 		}
 	}
-	return min(sockets, max(len(used), divideUp(t.online*sockets, t.cpus)))
+	return min(sockets, max(len(used), settings.DivideUp(t.online*sockets, t.cpus)))
 }
 
 // onlineThreadsPerCore mends a figure that, before util-linux 2.37, is the online CPUs divided by all cores.
@@ -124,7 +124,7 @@ func (t topology) onlineThreadsPerCore(cores int) int {
 	stated := max(1, t.threadsPerCore)
 	switch {
 	case t.online > cores*stated && t.isConsistent():
-		return divideUp(t.online, cores)
+		return settings.DivideUp(t.online, cores)
 	case t.online%stated != 0 && t.online <= cores && t.online < t.cpus, t.online < stated:
 		return 1
 	}
@@ -137,7 +137,7 @@ func (h *hardware) takeOnlinePart(t topology, out *remarks) {
 	h.threads, h.nodes, h.hasUnevenNodes = t.online, t.nodesInUse(), t.hasUnevenNodes()
 	cores, sockets := t.cores, t.sockets
 	if cores == 0 {
-		cores = divideUp(t.cpus, max(1, t.threadsPerCore))
+		cores = settings.DivideUp(t.cpus, max(1, t.threadsPerCore))
 	}
 	allNodes := max(1, h.nodes)
 	if t.online < t.cpus {
@@ -146,7 +146,7 @@ func (h *hardware) takeOnlinePart(t topology, out *remarks) {
 	switch {
 	case t.isOfHost:
 		perSocket := max(1, cores/max(1, sockets))
-		sockets = divideUp(divideUp(t.online, max(1, t.threadsPerCore)), perSocket)
+		sockets = settings.DivideUp(settings.DivideUp(t.online, max(1, t.threadsPerCore)), perSocket)
 		cores = sockets * perSocket
 		out.note("On s390x lscpu counts the whole machine's sockets; the online CPUs are taken to fill %d.", sockets)
 	case sockets == 0:
@@ -156,7 +156,7 @@ func (h *hardware) takeOnlinePart(t topology, out *remarks) {
 		out.note("On ARM lscpu may count clusters of cores as sockets; its %d are taken as %d, one for each NUMA node.", sockets, allNodes)
 		sockets = allNodes
 	}
-	h.sockets, h.coresPerSocket = t.socketsInUse(sockets), divideUp(cores, sockets)
+	h.sockets, h.coresPerSocket = t.socketsInUse(sockets), settings.DivideUp(cores, sockets)
 	h.threadsPerCore = t.onlineThreadsPerCore(h.sockets * h.coresPerSocket)
 	if h.isPartial = t.online < t.cpus; h.isPartial {
 		out.note("The scenario has only the %d online CPUs of %d; in a container, those are the ones that it may use.", t.online, t.cpus)
@@ -164,7 +164,7 @@ func (h *hardware) takeOnlinePart(t topology, out *remarks) {
 
 	// A total may include caches that no online core uses.
 	if h.l3Caches > 0 && h.isPartial {
-		used := min(h.l3Caches, max(h.sockets, divideUp(h.l3Caches*(h.threads/h.threadsPerCore), cores)))
+		used := min(h.l3Caches, max(h.sockets, settings.DivideUp(h.l3Caches*(h.threads/h.threadsPerCore), cores)))
 		h.l3Size, h.l3Caches = h.l3Size/settings.Bytes(h.l3Caches)*settings.Bytes(used), used
 	} else if h.l3SizeIsTotal && h.isPartial {
 		h.l3Size = h.l3Size / settings.Bytes(sockets) * settings.Bytes(h.sockets)

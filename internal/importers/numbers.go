@@ -21,5 +21,3 @@ func count(text string) int { return int(min(wholeNumber(text), 1<<20)) }
 
 // groupedDigits matches thousands as any country writes them.
 var groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}([., ']\d{3})+$`)
-
-func divideUp(a, b int) int { return (a + b - 1) / b }

@@ -11,7 +11,7 @@ import (
 const usualChildren = 284
 
 // DivideUp divides, and rounds up.
-func DivideUp(n, by int64) int64 { return (n + by - 1) / by }
+func DivideUp[N ~int | ~int64](n, by N) N { return (n + by - 1) / by }
 
 // RowCount returns the table's rows at a scale.
 func (t *Table) RowCount(scale int) int64 { return t.Rows + t.RowsPerScale*int64(scale) }

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os/exec"
@@ -34,13 +33,7 @@ func countSysbench(t *testing.T, run sysbenchRun) sysbenchRun {
 	if err != nil {
 		t.Skip(err)
 	}
-	server, err := pgserver.Start(t.Context(), append([]string{fmt.Sprint("shared_buffers=", sysbenchPool), "autovacuum=off"}, sysbenchServer...)...)
-	if errors.Is(err, pgserver.ErrNotInstalled) {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = server.Stop() }()
+	server := pgserver.StartFor(t, append([]string{fmt.Sprint("shared_buffers=", sysbenchPool), "autovacuum=off"}, sysbenchServer...)...)
 	client := func(name string, args ...string) string {
 		output, err := server.Run(t.Context(), name, args...)
 		if err != nil {

@@ -43,7 +43,7 @@ func (a *Methods) load(b *Backend, r *Relation, from, tuplesPerPage int64) {
 func (a *Methods) Truncate(b *Backend, t *Table, rows int64) {
 	own, kept := b.private(t), int64(0)
 	if rows > 0 {
-		kept = max(own.copyPages-(rows+t.rowsPerPage-1)/t.rowsPerPage, 0)
+		kept = max(own.copyPages-settings.DivideUp(rows, t.rowsPerPage), 0)
 	}
 	b.doomed = append(b.doomed[:0], t.copyOf(b, kept, own.copyPages))
 	if kept == 0 {

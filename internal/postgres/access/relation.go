@@ -90,7 +90,7 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		if settled && spec.HeapPages(workload.Scale) <= smallTablePages {
 			table.rowsPerPage = min(table.rowsPerPage, settledRowsPerPage)
 		}
-		table.Relation = c.add(spec.Name, (table.rows+table.rowsPerPage-1)/table.rowsPerPage)
+		table.Relation = c.add(spec.Name, settings.DivideUp(table.rows, table.rowsPerPage))
 		for n := range spec.Indexes {
 			table.Indexes = append(table.Indexes, newIndex(c.add(spec.IndexName(n), 0), table, spec.IndexAt(n)))
 		}

@@ -65,7 +65,7 @@ func (p *bgWriter) Start(process *shmem.Process) {
 	for i := range hands {
 		w := writer{buffers: p.buffers, config: config, backend: backend, partition: i}
 		w.first, w.size = p.buffers.Strategy.Range(i)
-		w.density, w.maxPages = initialDensity, (config.BgWriterMaxPages+hands-1)/hands
+		w.density, w.maxPages = initialDensity, settings.DivideUp(config.BgWriterMaxPages, hands)
 		p.writers = append(p.writers, w)
 	}
 }
