@@ -112,3 +112,24 @@ func TestADedicatedUpdateHoldsItsRowLocksToItsEnd(t *testing.T) {
 		t.Errorf("limited by %s; the slowest updates take %.1f ms, and the batch %.1f", f.LimitedBy, waited, batch)
 	}
 }
+
+// Share-lockers do not queue behind a waiting writer, so with enough of them the row is never free.
+func TestARunEndsThoughItsDedicatedClientIsStarved(t *testing.T) {
+	t.Parallel()
+	const starved = `
+table = [{ name = "t", rows = 1 }]
+transaction = [
+  { name = "reader", statements = [{ select = "t", lock = "share" }, { cpu = "1ms" }] },
+  { name = "writer", clients = 1, statements = [{ update = "t" }] },
+]`
+	for _, c := range []struct {
+		clients int
+		ends    bool
+	}{{1, true}, {8, false}} {
+		f := runWorkload(t, c.clients, starved, "run.repeats=1", "run.max_steps=300000")
+		_, timed := f.ByTransaction["writer"]
+		if warned := strings.Contains(strings.Join(f.Warnings, ""), `"writer" got no further`); f.Throughput == 0 || timed != c.ends || warned == c.ends {
+			t.Errorf("%d clients: %+v, with the warnings %q", c.clients, f.ByTransaction, f.Warnings)
+		}
+	}
+}

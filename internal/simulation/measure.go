@@ -105,6 +105,7 @@ func (w *World) measure(total *tally, repeat int, o Observer) {
 	w.Driver.EndResidents()
 	w.finishDedicated()
 	total.addDedicated(w.Driver)
+	total.warnings = append(total.warnings, w.warnings...)
 }
 
 const (

@@ -18,6 +18,7 @@ type watchdog struct {
 
 	completed, completedSteps int64
 	accesses                  int64
+	rollCallSteps             int64
 	activeAt                  sim.Time
 }
 
@@ -37,6 +38,9 @@ func newWatchdog(p settings.Point) watchdog {
 
 func (w *World) checkProgress() {
 	d, now, steps := &w.watchdog, w.Machine.Now(), w.Machine.Steps()
+	if steps-d.rollCallSteps > d.mostSteps {
+		w.callRoll()
+	}
 	switch accesses := w.accesses(); {
 	case now >= sim.Horizon:
 		sim.Fail("the run needs more than %v of simulated time", sim.Horizon)
@@ -48,6 +52,15 @@ func (w *World) checkProgress() {
 		d.accesses, d.activeAt = accesses, now
 	case now-d.activeAt > stallTime && !slices.ContainsFunc(w.Machine.Tasks(), computes):
 		sim.Fail("stalled: no client has used a page or ended a transaction since %v", d.activeAt)
+	}
+}
+
+// callRoll lets a run end whose clients get on, while a dedicated one does not.
+func (w *World) callRoll() {
+	w.watchdog.rollCallSteps = w.Machine.Steps()
+	for _, kind := range w.Driver.GiveUpOnStarved() {
+		w.warn(fmt.Sprintf("the dedicated transaction %q got no further in %d steps, so its response time is missing or too short; "+
+			"other clients may keep a row from it, as with FOR SHARE; if it is only slow, raise run.max_steps above that", kind, w.watchdog.mostSteps))
 	}
 }
 

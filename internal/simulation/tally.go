@@ -43,7 +43,7 @@ func newTally() *tally {
 // add takes what a world has counted, which then counts from zero again.
 func (t *tally) add(w *World, batches []batch) {
 	server, strategy := w.Server, w.Server.Buffers.Strategy
-	t.repeats, t.warnings = append(t.repeats, batches), append(t.warnings, w.warnings...)
+	t.repeats = append(t.repeats, batches)
 	t.checkpoints.add(w)
 	t.timed += w.Driver.Completed - w.counted
 	t.untimed += w.untimed

@@ -16,7 +16,7 @@ type cycle struct {
 	script *script
 	// done is the pieces of the present transaction, and earlier those of all before it.
 	done, earlier int64
-	goal          int64    // in pieces over all transactions
+	goal, reached int64    // in pieces over all transactions
 	began         sim.Time // on the server's clock, which runs while time is skipped
 
 	paces     []pace // by part
@@ -112,3 +112,12 @@ func piecesTake(pieces int64, each sim.Time) sim.Time {
 }
 
 func (y *cycle) left() int64 { return y.goal - y.earlier - y.done }
+
+// hasAdvanced reports whether it has got further since the last call. One that cannot be cut may yet have to start again, so only its end counts.
+func (y *cycle) hasAdvanced() bool {
+	before := y.reached
+	if y.reached = y.earlier; y.script.long {
+		y.reached += y.done
+	}
+	return y.reached > before
+}

@@ -124,3 +124,16 @@ func (d *Driver) DedicatedClients() []int {
 func (d *Driver) AllDedicatedMeasured() bool {
 	return !slices.ContainsFunc(d.dedicated, func(c *connection) bool { return d.Dedicated[c.cycle.script.kind].Count() == 0 })
 }
+
+// GiveUpOnStarved stops waiting for the dedicated clients that have got no further since the last call, and returns the names of
+// their transactions. They go on trying. As in PostgreSQL, a stream of share-lockers can keep a writer from its row for ever.
+func (d *Driver) GiveUpOnStarved() (kinds []string) {
+	d.dedicated = slices.DeleteFunc(d.dedicated, func(c *connection) bool {
+		starved := !c.cycle.hasAdvanced()
+		if starved {
+			kinds = append(kinds, d.Kinds[c.cycle.script.kind])
+		}
+		return starved
+	})
+	return kinds
+}
