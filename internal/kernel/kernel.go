@@ -3,7 +3,6 @@
 package kernel
 
 import (
-	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/sim"
 )
@@ -41,8 +40,6 @@ func SleepEnd(m *settings.Machine, now, length sim.Time) sim.Time {
 	return now + length
 }
 
-var copyOverlap = basis.Estimated(10, "lines of a copy that are under way at once")
-
 // PageCopy returns the time to copy a page from the page cache to a buffer.
 // Neither has been used lately, and each lies on any socket.
 func PageCopy(m *settings.Machine) sim.Time {
@@ -51,5 +48,5 @@ func PageCopy(m *settings.Machine) sim.Time {
 	}
 	sockets := sim.Time(min(m.Sockets, m.NUMANodes))
 	latency := (m.MemoryLocal + (sockets-1)*m.MemoryRemote) / sockets
-	return 2 * sim.Time(settings.PageSize/m.LineSize) * latency / sim.Time(copyOverlap)
+	return 2 * sim.Time(settings.PageSize/m.LineSize) * latency / sim.Time(m.CopyOverlap)
 }

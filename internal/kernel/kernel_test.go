@@ -50,7 +50,7 @@ func TestASleepEndsWhenItsErasTimerSays(t *testing.T) {
 
 func TestCopyingAPageIsSlowerOnTwoSockets(t *testing.T) {
 	m := &settings.Machine{Sockets: 1, NUMANodes: 1}
-	m.LineSize, m.MemoryLocal, m.MemoryRemote = 64, 100*ns, 200*ns
+	m.LineSize, m.MemoryLocal, m.MemoryRemote, m.CopyOverlap = 64, 100*ns, 200*ns, 10
 	one := PageCopy(m)
 	if m.Sockets, m.NUMANodes = 2, 2; one != 2560*ns || PageCopy(m) != 3840*ns {
 		t.Errorf("it takes %v on one socket and %v on two", one, PageCopy(m))

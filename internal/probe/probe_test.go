@@ -75,11 +75,15 @@ func TestTheModelTakesAsLongAsTheHost(t *testing.T) {
 	}
 }
 
-func TestAReadIsNoQuickerThanItsCall(t *testing.T) {
+func TestAQuickReadHasAQuickCopyAndAWholeCall(t *testing.T) {
 	f := newFake(desktop)
 	f.times["page"] = 1 * us // less than the model's copy
-	if m := f.probe(t).machine; m.ReadCall != f.times["byte"].Times(m.Speed) {
+	m := f.probe(t).machine
+	if m.ReadCall < f.times["byte"].Times(m.Speed) {
 		t.Errorf("read_call is %s at speed %g", m.ReadCall, m.Speed)
+	}
+	if whole := m.ReadCall.Times(1/m.Speed) + kernel.PageCopy(m); whole < 980*ns || whole > 1020*ns {
+		t.Errorf("a read takes %s, with a copy_overlap of %d", whole, m.CopyOverlap)
 	}
 }
 

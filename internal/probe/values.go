@@ -108,9 +108,17 @@ func restThatTakes(wakeUp sim.Time, all *timings) sim.Time {
 }
 
 // addRead leaves to the call what the model's copy does not account for, but no less than a call that copies one byte.
+// A copy that is quicker than the preset's must have more lines under way.
 func (t *table) addRead(all *timings) {
-	bare, page, copying := all.readByte.reading(), all.readPage.reading(), kernel.PageCopy(t.machine)
-	call := reading{time: max(page.time-copying, bare.time), fault: cmp.Or(page.fault, bare.fault)}
+	const mostOverlap = 1000
+	m, bare, page := t.machine, all.readByte.reading(), all.readPage.reading()
+	fault := cmp.Or(page.fault, bare.fault)
+	if took := page.time - bare.time; fault == nil && 0 < took && took < kernel.PageCopy(m) {
+		m.CopyOverlap = min(int(math.Round(float64(m.CopyOverlap)*float64(kernel.PageCopy(m))/float64(took))), mostOverlap)
+		t.measured("copy_overlap", fmt.Sprintf("a page takes %s more than a byte", rounded(took)))
+	}
+	copying := kernel.PageCopy(m)
+	call := reading{time: max(page.time-copying, bare.time), fault: fault}
 	call.how = fmt.Sprintf("%s; a page takes %s, and %s in the model", page.how, rounded(page.time), rounded(call.time+copying))
 	t.setTime("read_call", &t.machine.ReadCall, t.asWork(call))
 }

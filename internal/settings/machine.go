@@ -65,6 +65,7 @@ type Coherence struct {
 	MemoryLocal  sim.Time `key:"memory_local" range:"0ns..10us" help:"Read from the core's own NUMA node."`
 	MemoryRemote sim.Time `key:"memory_remote" range:"0ns..10us" help:"Read from another socket's memory; another node of the same socket lies a third of the way."`
 	TLBMiss      sim.Time `key:"tlb_miss" range:"0ns..10us" help:"Finding an address in the page tables, which huge pages mostly avoid."`
+	CopyOverlap  int      `key:"copy_overlap" range:"1..1000" help:"Lines that are under way at once when a core copies a page from the page cache."`
 
 	TransferL3     sim.Time `key:"transfer_l3" range:"1ns..10us" help:"Moving a line between cores that share a last-level cache."`
 	TransferSocket sim.Time `key:"transfer_socket" range:"1ns..10us" help:"Moving a line between last-level caches of one socket."`

@@ -22,7 +22,7 @@ func Spec(sockets, coresPerSocket, threadsPerCore int) *settings.Machine {
 		Speed: 1, LoadedClock: 1, LoadedCores: 2048, SMTThroughput: []float64{1, 1.25},
 		Coherence: settings.Coherence{
 			LineSize: 64, L3Size: 32 * settings.MB, L3Latency: 20 * sim.Nanosecond,
-			MemoryLocal: 90 * sim.Nanosecond, MemoryRemote: 150 * sim.Nanosecond,
+			MemoryLocal: 90 * sim.Nanosecond, MemoryRemote: 150 * sim.Nanosecond, CopyOverlap: 10,
 			TransferL3: 40 * sim.Nanosecond, TransferSocket: 70 * sim.Nanosecond, TransferRemote: 100 * sim.Nanosecond,
 			Handoff: 1, Reread: 1, NearWindow: 1, Atomic: 5 * sim.Nanosecond,
 		},
