@@ -114,3 +114,13 @@ func TestStatedOIDsMayNotOverlap(t *testing.T) {
 workload.transaction = [{ statements = [{ select = "a" }] }]`), plan.Overrides{})
 	wantError(t, err, "table b cannot have 20001")
 }
+
+func TestRowsOfAStatedSizeMustFitTheirPage(t *testing.T) {
+	for table, fits := range map[string]bool{"row_size = 1032": true, "row_size = '2kB'": false, "row_size = 1032, fillfactor = 50": false} {
+		_, err := Parse(bundled, "mine.toml", []byte(`workload.table = [{ name = "t", rows = 70, rows_per_page = 7, `+table+` }]
+workload.transaction = [{ statements = [{ update = "t" }] }]`), plan.Overrides{})
+		if fits != (err == nil) || !fits && !strings.Contains(err.Error(), "do not fit on a page") {
+			t.Errorf("%s: %v", table, err)
+		}
+	}
+}

@@ -57,6 +57,7 @@ func (c *checker) table(w *Workload, t *Table, hasDDL bool) {
 	refuse(t.XidsPerRow > 0 && t.RowCount(w.Scale) > maxLoadedXids/t.XidsPerRow, "loading %q would take over 2,000,000,000 xids; lower xids_per_row")
 	refuse(len(t.Index) > t.Indexes, "%q describes more indexes than it has; raise its indexes")
 	refuse(int64(t.Partitions) > max(t.RowCount(w.Scale), 1), "%q has more partitions than rows")
+	refuse(t.RowSize > 0 && t.RowSpace()*Bytes(t.PageCapacity()) > PageSize, "rows_per_page rows of %q do not fit on a page; lower its row_size, or raise its fillfactor")
 	if !hasDDL {
 		return // spare a pass over all statements for each table
 	}

@@ -19,6 +19,20 @@ func (t *Table) RowCount(scale int) int64 { return t.Rows + t.RowsPerScale*int64
 // HeapPages returns the size of the table after loading.
 func (t *Table) HeapPages(scale int) int64 { return DivideUp(t.RowCount(scale), int64(t.RowsPerPage)) }
 
+// PageCapacity returns the rows that fit on a page, whatever the fillfactor.
+func (t *Table) PageCapacity() int64 { return int64(t.RowsPerPage * 100 / t.Fillfactor) }
+
+// LinePointerSize is sizeof(ItemIdData).
+const LinePointerSize = 4
+
+// RowSpace returns what a row takes of a page. Without a row_size, a full page is taken to have half a row's room left over.
+func (t *Table) RowSpace() Bytes {
+	if t.RowSize > 0 {
+		return t.RowSize + LinePointerSize
+	}
+	return 2 * PageSize / Bytes(2*t.PageCapacity()+1)
+}
+
 // GroupSize returns the loaded rows in each of the table's groups.
 func (t *Table) GroupSize(scale int) int64 {
 	if t.GroupRows == 0 {

@@ -52,6 +52,7 @@ type Table struct {
 	Rows         int64  `key:"rows" default:"0" range:"0..1000000000000" help:"Rows, whatever the scale."`
 	RowsPerScale int64  `key:"rows_per_scale" default:"0" range:"0..1000000000000" help:"Further rows for each unit of workload.scale."`
 	RowsPerPage  int    `key:"rows_per_page" default:"61" range:"1..291" help:"Rows on a heap page after loading."`
+	RowSize      Bytes  `key:"row_size" or:"auto" default:"auto" unit:"B" range:"24B..8160B" help:"Bytes of a stored row with its header, which decide how much WAL it makes; auto goes by rows_per_page, which says little of wide rows."`
 	Indexes      int    `key:"indexes" default:"1" range:"0..1000" help:"B-tree indexes; statements look rows up through the first, unless they name another."`
 	KeysPerLeaf  int    `key:"keys_per_leaf" default:"366" range:"4..2000" help:"Entries on an index leaf page."`
 	Fillfactor   int    `key:"fillfactor" default:"100" range:"10..100" help:"Percentage of a page that rows_per_page rows fill; updates may use the rest."`

@@ -56,7 +56,7 @@ func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, version newV
 func (a *Methods) logLeaf(b *Backend, index *Index, block int64, id buffer.ID, bytes int) {
 	p := a.pageOf(b, index.Relation, block)
 	p.known = true
-	a.logChange(b, id, bytes+a.imageOf(p, leafFill, 100))
+	a.logChange(b, id, bytes+a.imageOf(p, int(settings.PageSize)*leafFill/100))
 }
 
 // entryOf returns the place of a row's entry in a table's nth index. A scattered index is on a column that has nothing to do with the key.

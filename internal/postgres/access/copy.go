@@ -61,7 +61,7 @@ func (a *Methods) BeginCopy(b *Backend, t *Table, group int64) {
 func (a *Methods) CopyFrom(b *Backend, rows int64, parseWork sim.Time) {
 	c, batch := &b.copying, int64(1)
 	if a.Config.MultiInsert {
-		batch = min(maxBufferedTuples, settings.DivideUp(maxBufferedBytes, int64(max(c.table.tupleSize()-tupleOverhead, 1))))
+		batch = min(maxBufferedTuples, settings.DivideUp(maxBufferedBytes, int64(max(c.table.tupleSize-tupleOverhead, 1))))
 	}
 	for rows > 0 {
 		parsed := min(rows, batch-c.buffered)
@@ -115,7 +115,7 @@ func (a *Methods) heapMultiInsert(b *Backend, t *Table, rows int64) {
 	for rows > 0 {
 		id, block := a.relationGetBufferForTuples(b, t, c.bulk, settings.DivideUp(rows, int64(t.spec.RowsPerPage)), noOtherPage)
 		p := a.heapPage(b, t, block)
-		added, each := min(rows, t.roomOn(p)), t.tupleSize()-multiInsertSaving
+		added, each := min(rows, t.roomOn(p)), t.tupleSize-multiInsertSaving
 		if p.tuples > 0 {
 			each += offsetSize
 		}

@@ -33,8 +33,8 @@ func (l loading) copyRows(rows int64) {
 }
 
 func TestCopyAsEachReleaseDoesIt(t *testing.T) {
-	// 486 of these rows make 64 kB, so 100,000 are 206 batches. All but one in 25 end within a page.
-	const rows, pages, batchedRecords = 100_000, 2000, 2000 + 205 - 8
+	// 490 of these rows make 64 kB, so 100,000 are 205 batches. All but one in 5 end within a page.
+	const rows, pages, batchedRecords = 100_000, 2000, 2000 + 204 - 40
 	for _, c := range []struct {
 		release                          string
 		records, extends, added, buffers int64

@@ -18,7 +18,7 @@ func (a *Methods) heapInsert(b *Backend, t *Table, group int64, bulk *bulkInsert
 	p := a.heapPage(b, t, block)
 	p.tuples++
 	key := t.placeNewRow(b, group, p, block)
-	a.logChange(b, id, insertRecord+t.tupleSize()+a.heapImage(t, p))
+	a.logChange(b, id, insertRecord+t.tupleSize+a.heapImage(t, p))
 	a.Buffers.UnlockReleaseBuffer(b.Backend, id)
 	return key
 }
@@ -46,7 +46,7 @@ func (a *Methods) Reinsert(b *Backend, t *Table, key Key) {
 	p, row := a.heapPage(b, t, block), t.row(key)
 	t.versions.add(p, b.Xid, row, false)
 	t.moveRow(row, block, b.Xid)
-	a.logChange(b, id, insertRecord+t.tupleSize()+a.heapImage(t, p))
+	a.logChange(b, id, insertRecord+t.tupleSize+a.heapImage(t, p))
 	a.Buffers.UnlockReleaseBuffer(b.Backend, id)
 	a.insertIndexEntries(b, t, key, newVersion{dead: buffer.NoTag, left: buffer.NoTag, takesRoom: true})
 }

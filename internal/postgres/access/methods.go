@@ -108,16 +108,16 @@ func (a *Methods) logChange(b *Backend, id buffer.ID, bytes int) {
 
 // imageOf notes a change to a page. If that is its first since the checkpoint
 // began, it returns the bytes of its image, which leaves out the free space.
-func (a *Methods) imageOf(p *page, used, capacity int64) int {
+func (a *Methods) imageOf(p *page, used int) int {
 	first := p.changedAt < a.redoXid() && a.Config.FullPageWrites
 	if p.changedAt = a.Procs.StaleNextXid(); !first {
 		return 0
 	}
 	*a.images++
-	return int(int64(settings.PageSize) * used / capacity)
+	return used
 }
 
-func (a *Methods) heapImage(t *Table, p *page) int { return a.imageOf(p, int64(p.tuples), t.capacity) }
+func (a *Methods) heapImage(t *Table, p *page) int { return a.imageOf(p, int(p.tuples)*t.tupleSize) }
 
 // Prewarm is pg_prewarm: it reads each of a relation's blocks.
 func (a *Methods) Prewarm(b *Backend, r *Relation) {

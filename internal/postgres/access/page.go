@@ -1,6 +1,9 @@
 package access
 
-import "github.com/bufsim/bufsim/internal/postgres/procarray"
+import (
+	"github.com/bufsim/bufsim/internal/postgres/procarray"
+	"github.com/bufsim/bufsim/internal/settings"
+)
 
 // page is all that is kept of a page's contents. Of an index page, only changedAt is used.
 type page struct {
@@ -18,18 +21,15 @@ type page struct {
 	stubs uint16
 }
 
-const (
-	linePointerSize      = 4
-	maxHeapTuplesPerPage = 291
-)
+const maxHeapTuplesPerPage = 291
 
 // freeTuples is PageGetHeapFreeSpace, in tuples. A full page is taken to have half a tuple's room left over.
 func (t *Table) freeTuples(p *page) int64 {
 	if p.stubs == 0 {
 		return t.capacity - int64(p.tuples)
 	}
-	stubs, size := int64(p.stubs), int64(t.tupleSize())
-	return min(t.capacity-(stubs*linePointerSize+size/2)/size, max(maxHeapTuplesPerPage, t.capacity)-stubs) - int64(p.tuples)
+	stubs, size := int64(p.stubs), int64(t.tupleSize)
+	return min(t.capacity-(stubs*settings.LinePointerSize+size/2)/size, max(maxHeapTuplesPerPage, t.capacity)-stubs) - int64(p.tuples)
 }
 
 // setPrunable is PageSetPrunable.

@@ -50,6 +50,7 @@ type Table struct {
 	visibilityMap *Relation
 	freeSpaceMap  *Relation // nil unless the table can grow
 	capacity      int64     // tuples that fit on a page
+	tupleSize     int       // in bytes, with its line pointer
 	*changes                // nil for a table that never changes
 }
 
@@ -87,7 +88,8 @@ func NewCatalog(setup *settings.Setup) *Catalog {
 		spec := &workload.Tables[i]
 		table := &Table{
 			spec: spec, use: workload.UseOf(spec), number: i, rows: spec.RowCount(workload.Scale), GroupRows: spec.GroupSize(workload.Scale),
-			partitionRows: spec.PartitionRows(workload.Scale), rowsPerPage: int64(spec.RowsPerPage), capacity: int64(spec.RowsPerPage * 100 / spec.Fillfactor),
+			partitionRows: spec.PartitionRows(workload.Scale), rowsPerPage: int64(spec.RowsPerPage),
+			capacity: spec.PageCapacity(), tupleSize: int(spec.RowSpace()),
 		}
 		table.Groups = max(table.rows/max(table.GroupRows, 1), 1)
 		settled := setup.Run.Start == settings.Steady && setup.Postgres.HOT && table.use.Has(settings.Update)

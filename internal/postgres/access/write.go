@@ -1,12 +1,9 @@
 package access
 
 import (
-	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 	"github.com/bufsim/bufsim/sim"
 )
-
-func (t *Table) tupleSize() int { return int(int64(settings.PageSize) / t.capacity) }
 
 // change is ExecUpdate or ExecDelete, for a row that a scan has found. dead is what fetchRow returned.
 func (a *Methods) change(b *Backend, l *Lookup, key Key, dead buffer.Tag) {
@@ -108,7 +105,7 @@ func (a *Methods) heapUpdate(b *Backend, t *Table, row, block int64, id buffer.I
 	}
 	m.UnlockBuffer(b.Backend, id)
 	newID, newBlock := a.relationGetBufferForTuple(b, t, heapCursor{id, block})
-	bytes := updateRecord + t.tupleSize() + a.heapImage(t, a.heapPage(b, t, block))
+	bytes := updateRecord + t.tupleSize + a.heapImage(t, a.heapPage(b, t, block))
 	p = a.heapPage(b, t, newBlock)
 	t.versions.add(p, b.Xid, row, false)
 	if outcome == newEntries {

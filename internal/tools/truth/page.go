@@ -84,8 +84,8 @@ func (s *summary) markdown() (string, error) {
 	}}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d of %d counts agree.\n\n", s.counts-len(s.misses), s.counts)
-	if err := cases.Write(&text, report.Markdown); err != nil {
-		return "", err
+	if err := cases.Write(&text, report.Markdown); err != nil || len(s.misses) == 0 {
+		return text.String(), err
 	}
 	text.WriteString("\nThese miss:\n\n")
 	err := misses.Write(&text, report.Markdown)
