@@ -70,7 +70,8 @@ func Main() {
 		// Otherwise Go lets finished points' garbage grow as large as the running ones.
 		debug.SetMemoryLimit(int64(experiment.UsableMemory()))
 	}
-	os.Exit(bufsim(ctx, &environment{os.Stdout, os.Stderr, experiment.NewModel()}, os.Args[1:]))
+	env := &environment{stdout: os.Stdout, stderr: os.Stderr, model: experiment.NewModel(), onTerminal: isTerminal(os.Stderr)}
+	os.Exit(bufsim(ctx, env, os.Args[1:]))
 }
 
 // bufsim runs one command line and returns the exit status.

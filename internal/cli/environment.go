@@ -12,6 +12,8 @@ import (
 type environment struct {
 	stdout, stderr io.Writer
 	model          experiment.Model
+	onTerminal     bool // standard error is one
+	progress       progress
 }
 
 func (env *environment) warn(warnings ...string) {

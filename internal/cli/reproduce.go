@@ -74,10 +74,15 @@ func defineReproduce(flags *pflag.FlagSet) action {
 			return badInput(err)
 		}
 		defer folder.Close()
+		saved, err := folder.SavedPoints()
+		if err != nil {
+			return err
+		}
 
 		var found []*results.Results
 		var failed []error
 		for _, t := range trials {
+			t.runner.Saved = saved
 			r, err := t.run(ctx, folder)
 			if err != nil {
 				env.noteSavedPoints(folder)
@@ -99,13 +104,8 @@ func defineReproduce(flags *pflag.FlagSet) action {
 		if !*work.quiet {
 			env.note("wrote the scorecard, and each experiment's results and plot, to %s", folder.Path)
 		}
-		if err := errors.Join(failed...); err != nil {
-			return err
-		}
-		for _, t := range trials {
-			t.runner.Saved.Discard()
-		}
-		return nil
+		saved.DiscardOtherPrograms()
+		return errors.Join(failed...)
 	}
 }
 
@@ -153,9 +153,6 @@ func (env *environment) planTrials(args []string, overrides *scenarios.Overrides
 }
 
 func (t *trial) run(ctx context.Context, folder *experiment.Folder) (r *results.Results, err error) {
-	if t.runner.Saved, err = folder.SavedPoints(t.scenario); err != nil {
-		return nil, err
-	}
 	if r, err = t.runner.RunAll(ctx, t.scenario); err != nil {
 		return nil, err
 	}

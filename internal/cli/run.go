@@ -67,12 +67,15 @@ func defineRun(flags *pflag.FlagSet) action {
 		}
 		defer folder.Close()
 		if *tracePath == "" { // a saved point has no trace
-			runner.Saved, err = folder.SavedPoints(scenario)
+			runner.Saved, err = folder.SavedPoints()
 		} else {
 			err = tracePoint(&runner.Model, *tracePath)
 		}
 		if err != nil {
 			return err
+		}
+		if !*work.quiet {
+			runner.Finished = env.showFinished
 		}
 		found, err := runner.RunShard(ctx, scenario, shard)
 		if err == nil && len(comparisons) > 0 {
@@ -87,11 +90,8 @@ func defineRun(flags *pflag.FlagSet) action {
 		if err := env.publish(found, folder, output, *work.quiet); err != nil {
 			return err
 		}
-		if err := failures(found, repeatCommand(args[0], overrides, folder.Path)); err != nil {
-			return err // the saved points stay, so that another attempt simulates only these
-		}
-		runner.Saved.Discard()
-		return nil
+		runner.Saved.DiscardOtherPrograms()
+		return failures(found, repeatCommand(args[0], overrides, folder.Path))
 	}
 }
 

@@ -51,21 +51,74 @@ func TestAnInterruptedRunGoesOn(t *testing.T) {
 		t.Error("an interrupted run wrote results")
 	}
 
+	saved, _ := filepath.Glob(filepath.Join(out, ".bufsim.points", "*", "*.json"))
 	model, begun := counted(nil)
 	invokeWith(t.Context(), model, append(args, "--seed", "2")...).expect(t, exitDone)
 	if begun.Swap(0) != 12 {
 		t.Error("points were reused for another seed")
 	}
 
-	saved, _ := filepath.Glob(filepath.Join(out, "unfinished", "*", "*.json"))
 	writeTestFile(t, saved[0], `{"throughput": 1`)
 	invokeWith(t.Context(), model, args...).expect(t, exitDone, "saved 4 of 12 points")
 	if begun.Load() != 8 {
 		t.Errorf("simulated %d points, want the 7 that were left and the damaged one", begun.Load())
 	}
 	expectSameFiles(t, wholeRun(t), out)
-	if _, err := os.Stat(filepath.Join(out, "unfinished")); err == nil || readTestFile(t, mine) != "mine" {
-		t.Error("a finished run must remove its saved points, and nothing else")
+	if readTestFile(t, mine) != "mine" {
+		t.Error("a run must leave other files alone")
+	}
+}
+
+func TestARunIntoTheSameFolderSimulatesOnlyWhatIsNew(t *testing.T) {
+	const first = `clients = [1, 8]
+variant = [{ name = "HEAD" }, { name = "patch", postgres.num_buffer_partitions = 256 }]`
+	file, out := filepath.Join(t.TempDir(), "mine.toml"), t.TempDir()
+	for _, c := range []struct {
+		edit, scenario string
+		simulated      int32
+	}{
+		{"the first run", first, 4},
+		{"a new title and name", "title = 'Mine'\n" + strings.Replace(first, "patch", "v2", 1), 0},
+		{"one variant edited", strings.Replace(first, "256", "512", 1), 2},
+		{"a client count added", strings.Replace(first, "1, 8", "1, 8, 500", 1), 2},
+		{"a setting of all variants", first + "\nworkload.scale = 7", 4},
+		{"all edits undone", first, 0},
+	} {
+		writeTestFile(t, file, c.scenario)
+		model, begun := counted(nil)
+		invokeWith(t.Context(), model, "run", file, "--out", out).expect(t, exitDone)
+		if begun.Load() != c.simulated {
+			t.Errorf("%s: simulated %d points, want %d", c.edit, begun.Load(), c.simulated)
+		}
+		fresh := t.TempDir()
+		mustInvoke(t, "run", file, "--out", fresh)
+		expectSameFiles(t, fresh, out)
+	}
+}
+
+func TestAnEnsembleIsSavedToo(t *testing.T) {
+	args := []string{"run", patchScenario, "--clients", "64", "--ensemble", "3", "--out", t.TempDir()}
+	first := mustInvoke(t, args...)
+	model, begun := counted(nil)
+	if again := invokeWith(t.Context(), model, args...); begun.Load() != 0 || again.stdout != first.stdout {
+		t.Errorf("simulated %d points again, and printed:\n%s", begun.Load(), again.stdout)
+	}
+}
+
+func TestATerminalShowsEachRowAsItFinishes(t *testing.T) {
+	for flag, rowsEach := range map[string]int{"--quiet=false": 1, "--quiet=true": 0} {
+		var stdout, stderr strings.Builder
+		model, _ := counted(func(begun int32, _ settings.Point, _ *results.Figures) error {
+			if rows := strings.Count(stderr.String(), " tps "); rows != rowsEach*int(begun-1) {
+				t.Errorf("%s: %d rows are shown when point %d begins", flag, rows, begun)
+			}
+			return nil
+		})
+		env := &environment{stdout: &stdout, stderr: &stderr, model: model, onTerminal: true}
+		bufsim(t.Context(), env, []string{"run", patchScenario, "--jobs", "1", "--out", t.TempDir(), flag})
+		if plain := mustInvoke(t, "run", patchScenario, "--out", t.TempDir()); stdout.String() != plain.stdout || strings.Contains(plain.stderr, " tps ") {
+			t.Errorf("%s: a terminal and a pipe must differ only in the rows on standard error:\n%s", flag, plain.stderr)
+		}
 	}
 }
 

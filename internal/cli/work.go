@@ -2,15 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/bufsim/bufsim/internal/experiment"
-	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
 	"github.com/bufsim/bufsim/scenarios"
 )
@@ -51,28 +46,11 @@ func (env *environment) runner(scenario *scenarios.Scenario, work workOptions) (
 	}
 	runner.Progress = func(saved, total int) func() {
 		if saved > 0 {
-			env.note("going on from an earlier attempt, which saved %d of %s", saved, results.Count(total, "point"))
+			env.note("earlier runs have saved %d of %s, which are not simulated again", saved, results.Count(total, "point"))
 		}
 		return env.progressBar(scenario.Name, total-saved)
 	}
 	return runner, nil
-}
-
-// progressBar returns the function that moves the bar one step. Only a terminal gets a bar.
-func (env *environment) progressBar(label string, steps int) (advance func()) {
-	file, isFile := env.stderr.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) || steps == 0 {
-		return func() {}
-	}
-	bar := progressbar.NewOptions(steps,
-		progressbar.OptionSetWriter(file),
-		progressbar.OptionSetDescription(report.Printable(label)),
-		progressbar.OptionSetWidth(20),
-		progressbar.OptionShowCount(),
-		progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionClearOnFinish())
-	return func() { _ = bar.Add(1) } // a bar that cannot be drawn is no reason to stop
 }
 
 // noteSavedPoints starts a line of its own, as it follows a progress bar or ^C.

@@ -46,7 +46,7 @@ func (r Runner) Judge(ctx context.Context, s *scenarios.Scenario, found *results
 		}
 	}
 	comparisons = slices.DeleteFunc(slices.Clone(comparisons), func(c Comparison) bool { return points[c.Other] == nil || points[c.Other].Failed() })
-	e := &ensemble{model: r.Model, scenario: s, measured: map[string]func() (*results.Figures, error){}}
+	e := &ensemble{runner: r, scenario: s, measured: map[string]func() (*results.Figures, error){}}
 	for i, p := range points {
 		if !p.Failed() {
 			e.measured[trialKey(i, nil)] = func() (*results.Figures, error) { return p.Figures, nil }
@@ -82,7 +82,7 @@ func (r Runner) Judge(ctx context.Context, s *scenarios.Scenario, found *results
 
 // ensemble simulates points on other machines, each only once.
 type ensemble struct {
-	model    Model
+	runner   Runner
 	scenario *scenarios.Scenario
 
 	mutex    sync.Mutex
@@ -142,12 +142,12 @@ func (e *ensemble) change(ctx context.Context, c Comparison, machine blend) (*re
 		key := trialKey(position, all)
 		e.mutex.Lock()
 		if e.measured[key] == nil {
-			e.measured[key] = sync.OnceValues(func() (*results.Figures, error) { return e.model.measureSafely(ctx, point.Point) })
+			e.measured[key] = sync.OnceValues(func() (*results.Figures, error) { return e.runner.measure(ctx, point.Point) })
 		}
 		measure := e.measured[key]
 		e.mutex.Unlock()
 		if pair[i].Figures, err = measure(); err != nil {
-			return nil, ctx.Err()
+			return nil, fatal(ctx, err)
 		}
 		pair[i].Unit = string(setup.Workload.Unit)
 	}

@@ -69,13 +69,13 @@ func TestShardsShareTheLongPoints(t *testing.T) {
 	}
 }
 
-func savedPoints(t *testing.T, dir string, s *scenarios.Scenario) *SavedPoints {
+func savedPoints(t *testing.T, dir string) *SavedPoints {
 	folder, err := OpenFolder(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer folder.Close()
-	saved, err := folder.SavedPoints(s)
+	saved, err := folder.SavedPoints()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,9 +93,33 @@ func TestAnotherProgramReusesNoPoint(t *testing.T) {
 		programFingerprint = func() (string, error) { return attempt.program, nil }
 		var order []string
 		runner := recorder(&order)
-		runner.Saved = savedPoints(t, dir, s)
+		runner.Saved = savedPoints(t, dir)
 		if _, err := runner.RunAll(t.Context(), s); err != nil || len(order) != attempt.simulated {
 			t.Errorf("%+v: simulated %d points, with error %v", attempt, len(order), err)
+		}
+	}
+}
+
+func TestOnlyTheOtherProgramsPointsAreDiscarded(t *testing.T) {
+	original := programFingerprint
+	defer func() { programFingerprint = original }()
+	dir, s, stores := t.TempDir(), sweep(t), map[string]*SavedPoints{}
+	for _, program := range []string{"old", "annotated", "new"} {
+		programFingerprint = func() (string, error) { return program, nil }
+		runner := recorder(new([]string))
+		runner.Saved = savedPoints(t, dir)
+		if _, err := runner.RunAll(t.Context(), s); err != nil {
+			t.Fatal(err)
+		}
+		stores[program] = runner.Saved
+	}
+	if err := os.WriteFile(filepath.Join(stores["annotated"].dir, "notes.json"), nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	stores["new"].DiscardOtherPrograms()
+	for program, want := range map[string]int{"old": 0, "annotated": 1, "new": 6} {
+		if files, _ := os.ReadDir(stores[program].dir); len(files) != want {
+			t.Errorf("%s has %d files left, want %d", program, len(files), want)
 		}
 	}
 }
@@ -103,7 +127,7 @@ func TestAnotherProgramReusesNoPoint(t *testing.T) {
 func TestARunStopsWhenItCannotSave(t *testing.T) {
 	var order []string
 	runner, s := recorder(&order), sweep(t)
-	runner.Saved = savedPoints(t, t.TempDir(), s)
+	runner.Saved = savedPoints(t, t.TempDir())
 	if err := os.Remove(runner.Saved.dir); err != nil {
 		t.Fatal(err)
 	}

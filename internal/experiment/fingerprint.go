@@ -36,9 +36,14 @@ func scenarioFingerprint(s *scenarios.Scenario) (string, error) {
 
 // designFingerprint is equal for setups that differ only in keys which the model ignores.
 func designFingerprint(setup *settings.Setup) (string, error) {
+	long, err := fingerprint(setup)
+	return long[:12], err
+}
+
+func fingerprint[T *settings.Setup | settings.Point](value T) (string, error) {
 	sum := sha256.New()
-	err := json.NewEncoder(sum).Encode(setup)
-	return shortHex(sum)[:12], err
+	err := json.NewEncoder(sum).Encode(value)
+	return shortHex(sum), err
 }
 
 // programFingerprint changes with every byte of the running program.
@@ -68,4 +73,6 @@ func sourceFingerprint() (string, error) {
 	return programFingerprint()
 }
 
-func shortHex(sum hash.Hash) string { return hex.EncodeToString(sum.Sum(nil)[:12]) }
+const fingerprintBytes = 12
+
+func shortHex(sum hash.Hash) string { return hex.EncodeToString(sum.Sum(nil)[:fingerprintBytes]) }

@@ -2,9 +2,10 @@ package experiment
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/bufsim/bufsim/internal/results"
+	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 )
 
@@ -12,11 +13,13 @@ import (
 type Runner struct {
 	Model Model
 	Jobs  int
-	// Saved, if not nil, keeps each point as it finishes and supplies those of an earlier attempt.
+	// Saved, if not nil, keeps each point as it finishes and supplies those that earlier runs have finished.
 	Saved *SavedPoints
 	// Progress, if not nil, watches a run that has saved points of total done
 	// already. The function that it returns is called as each further one ends.
 	Progress func(saved, total int) (advance func())
+	// Finished, if not nil, sees each of those further points. Calls come at once, and only that point's figures may be read.
+	Finished func(*results.Results, *results.Point)
 }
 
 // RunAll is Run for every point of s.
@@ -41,10 +44,7 @@ func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int)
 	}
 	var pending []int
 	for _, i := range workOrder(all, r.headStart(s)) {
-		if r.Saved != nil {
-			all.Points[i].Figures = r.Saved.load(positions[i])
-		}
-		if all.Points[i].Figures == nil {
+		if all.Points[i].Figures = r.Saved.load(s.Points[positions[i]].Point); all.Points[i].Figures == nil {
 			pending = append(pending, i)
 		}
 	}
@@ -55,7 +55,15 @@ func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int)
 
 	err = InParallel(ctx, r.Jobs, len(pending), func(ctx context.Context, job int) error {
 		defer advance()
-		return r.measure(ctx, s, positions[pending[job]], &all.Points[pending[job]])
+		into := &all.Points[pending[job]]
+		figures, err := r.measure(ctx, s.Points[positions[pending[job]]].Point)
+		if into.Figures = figures; err != nil {
+			into.Error = err.Error()
+		}
+		if err = fatal(ctx, err); err == nil && r.Finished != nil {
+			r.Finished(all, into)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -67,20 +75,25 @@ func (r Runner) Run(ctx context.Context, s *scenarios.Scenario, positions []int)
 	return all, nil
 }
 
-func (r Runner) measure(ctx context.Context, s *scenarios.Scenario, position int, into *results.Point) error {
+// measure simulates a point, unless that has been saved.
+func (r Runner) measure(ctx context.Context, p settings.Point) (*results.Figures, error) {
 	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if figures := r.Saved.load(p); figures != nil {
+		return figures, nil
+	}
+	figures, err := r.Model.measureSafely(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return figures, r.Saved.save(p, figures)
+}
+
+// fatal returns what ends the whole run after a point's error, or nil if the other points can go on.
+func fatal(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, errCannotSave) {
 		return err
 	}
-	figures, err := r.Model.measureSafely(ctx, s.Points[position].Point)
-	if err != nil {
-		into.Error = err.Error()
-		return ctx.Err()
-	}
-	into.Figures = figures
-	if r.Saved != nil {
-		if err := r.Saved.save(position, figures); err != nil {
-			return fmt.Errorf("cannot save a point: %w", err)
-		}
-	}
-	return nil
+	return ctx.Err()
 }

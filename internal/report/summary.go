@@ -179,3 +179,18 @@ func (v *View) notes() [][2]string {
 	add(v.anyPoint(isMeasured) && v.Source != "", "measured", v.Source)
 	return notes
 }
+
+// EarlyRow shows a point that has just finished. It needs no other point, and so has no change, and its label comes last.
+func EarlyRow(r *results.Results, p *results.Point) string {
+	throughput, noise, limit := "failed", "", ""
+	if !p.Failed() {
+		throughput, noise, limit = throughputCell(p), intervalCell(p), limitCell(p)
+		if p.Throughput > 0 && p.Unit == "" {
+			throughput += " " + r.Unit
+		}
+		if p.Throughput > 0 && p.States == nil {
+			noise = "+/- " + noise
+		}
+	}
+	return Printable(fmt.Sprintf("%13s  %-11s  %-26s  %s", throughput, noise, limit, r.Label(p)))
+}
