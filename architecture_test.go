@@ -21,9 +21,9 @@ import (
 
 const module = "github.com/bufsim/bufsim"
 
-// picture returns the lines of the first block under a heading of docs/architecture.md.
+// picture returns the lines of the first block under a heading of docs/model/code.md.
 func picture(t *testing.T, heading string) []string {
-	page, err := os.ReadFile("docs/architecture.md")
+	page, err := os.ReadFile("docs/model/code.md")
 	found := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```text\n(.*?)\n```").FindSubmatch(page)
 	if err != nil || found == nil {
 		t.Fatalf("no picture under %q: %v", heading, err)

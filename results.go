@@ -6,7 +6,7 @@ import (
 	"github.com/bufsim/bufsim/internal/results"
 )
 
-// Results is what a run found. The fields are those of results.json, which docs/results.md describes.
+// Results is what a run found. The fields are those of results.json, which docs/reference/results.md describes.
 type Results struct {
 	Version string  `json:"version"`
 	Unit    string  `json:"unit"`   // "tps" or "NOTPM"

@@ -9,7 +9,7 @@ import (
 	"github.com/bufsim/bufsim/internal/scenario/keys"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/keys.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/keys.md")
 
 const referenceHead = `# Scenario keys
 
@@ -42,7 +42,7 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 		}
 		return text
 	})
-	const path = "../docs/keys.md"
+	const path = "../docs/reference/keys.md"
 	if *update {
 		if err := os.WriteFile(path, []byte(page), 0o644); err != nil {
 			t.Fatal(err)
@@ -56,7 +56,7 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {
-	manual, err := os.ReadFile("../docs/scenarios.md")
+	manual, err := os.ReadFile("../docs/how-to/write-a-scenario.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,7 @@
 // Package scenarios holds the bundled scenarios and presets, and reads a
 // scenario's TOML into the checked points to simulate.
 //
-// docs/scenarios.md describes the format, and docs/keys.md every key. To simulate
+// docs/how-to/write-a-scenario.md describes the format, and docs/reference/keys.md every key. To simulate
 // a scenario from Go, use Load and Run in the package at the module's root.
 package scenarios
 

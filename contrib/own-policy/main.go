@@ -1,5 +1,5 @@
 // Own-policy is a bufsim with one more replacement policy. Copy this file into a module of
-// your own, as docs/policies.md describes, and change the policy.
+// your own, as docs/how-to/add-a-policy.md describes, and change the policy.
 package main
 
 import (

@@ -8,7 +8,7 @@
 //	const HashWork = 12 * sim.Nanosecond
 //	var _ = basis.Estimated(HashWork, "BufTableHashCode")
 //
-// docs/constants.md is written from these declarations. Exact facts of
+// docs/reference/constants.md is written from these declarations. Exact facts of
 // PostgreSQL's layout, enumerations and mere limits are plain constants.
 package basis
 

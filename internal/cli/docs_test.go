@@ -29,12 +29,12 @@ var briefly = strings.Fields("--set run.repeats=1 --set run.min_transactions=300
 	"--set postgres.shared_buffers=16MB --set postgres.bgwriter_delay=10ms")
 
 func TestTheDocumentedCommandsRun(t *testing.T) {
-	readme, fromLog := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/from-a-log.md")
+	readme, fromLog := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/tutorial/3-from-a-pgbench-log.md")
 	if len(readme) == 0 || len(fromLog) != 5 {
 		t.Fatalf("the README has %d commands and from-a-log.md %d, not five", len(readme), len(fromLog))
 	}
 	folder := t.TempDir()
-	if err := os.CopyFS(folder, os.DirFS("../../docs/from-a-log")); err != nil {
+	if err := os.CopyFS(folder, os.DirFS("../../docs/tutorial/samples")); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(folder)
@@ -42,7 +42,7 @@ func TestTheDocumentedCommandsRun(t *testing.T) {
 }
 
 func TestTheTutorialExplainsARunningDatabaseInFourCommands(t *testing.T) {
-	tutorial := documentedCommands(t, "../../docs/tutorial.md")
+	tutorial := documentedCommands(t, "../../docs/tutorial/2-from-a-database.md")
 	if len(tutorial) != 4 {
 		t.Fatalf("the tutorial has %d commands", len(tutorial))
 	}

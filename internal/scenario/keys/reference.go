@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Reference writes the tables of docs/keys.md. defaultOf fills the column of defaults, except in the entries of lists.
+// Reference writes the tables of docs/reference/keys.md. defaultOf fills the column of defaults, except in the entries of lists.
 func (r *Reader) Reference(defaultOf func(*Key) string) string {
 	page := ""
 	for _, table := range r.Keys.TopTables() {

@@ -10,7 +10,7 @@ import (
 	"github.com/bufsim/bufsim/internal/report"
 )
 
-const constantsFile = "docs/constants.md"
+const constantsFile = "docs/reference/constants.md"
 
 // constant is a row of the page.
 type constant struct {

@@ -54,7 +54,7 @@ func (p project) coverage(ctx context.Context) error {
 		table.Rows = append(table.Rows, append([]string{load.Name}, cells...))
 	}
 	page := bytes.NewBufferString(fmt.Sprintf("# Whether the intervals hold\n\n"+
-		"Each load of [coverage.toml](../../internal/tools/accuracy/coverage.toml) runs with default settings on %d seeds, and once, on another seed,\n"+
+		"Each load of [coverage.toml](../../../internal/tools/accuracy/coverage.toml) runs with default settings on %d seeds, and once, on another seed,\n"+
 		"for %d times as many transactions. The last five columns are against that long run. `%s coverage` writes this page.\n\n",
 		coverageSeeds, longer, command))
 	return errors.Join(table.Write(page, report.Markdown), p.write(coverageFile, page.Bytes()))

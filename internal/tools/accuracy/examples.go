@@ -5,9 +5,9 @@ import (
 	"github.com/bufsim/bufsim/internal/results"
 )
 
-const examplesFolder = "docs/examples/"
+const examplesFolder = "docs/how-to/examples/"
 
-// examplePlot is what a page of docs/examples draws of its scenario, as bufsim plot's flags would say it.
+// examplePlot is what a page of docs/how-to/examples draws of its scenario, as bufsim plot's flags would say it.
 type examplePlot struct {
 	metric   string
 	variants []string // all, if empty

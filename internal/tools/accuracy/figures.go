@@ -14,7 +14,7 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-const figuresFolder = "docs/figures/"
+const figuresFolder = "docs/reference/figures/"
 
 // figures redoes the named scenarios, or else all that the documentation shows.
 func (p project) figures(ctx context.Context, names []string) error {

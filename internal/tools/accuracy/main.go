@@ -20,11 +20,11 @@ const (
 	command = "go run ./internal/tools/accuracy"
 	usage   = "usage: " + command + ` TASK
 
-  figures [SCENARIO...]        redo docs/figures, the scorecards, the plots and tables of docs/examples
+  figures [SCENARIO...]        redo docs/reference/figures, the scorecards, the plots and tables of docs/how-to/examples
                                and the README's table, or only these scenarios' parts
-  sensitivity [CONCLUSION...]  redo docs/figures/sensitivity.md, or only print these conclusions
-  coverage                     redo docs/figures/coverage.md
-  constants                    redo docs/constants.md`
+  sensitivity [CONCLUSION...]  redo docs/reference/figures/sensitivity.md, or only print these conclusions
+  coverage                     redo docs/reference/figures/coverage.md
+  constants                    redo docs/reference/constants.md`
 )
 
 // project is a checkout, and the means to simulate its scenarios.

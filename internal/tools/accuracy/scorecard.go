@@ -24,7 +24,7 @@ var scorecards = []scorecard{
 	{"curves", "Scorecard of the curves", "The published curves that `bufsim reproduce --all` adds to the mails.", true},
 }
 
-func (c scorecard) file() string { return "docs/" + c.stem + ".md" }
+func (c scorecard) file() string { return "docs/reference/" + c.stem + ".md" }
 
 func (c scorecard) covers(all []*scenarios.Scenario) []*scenarios.Scenario {
 	return slices.DeleteFunc(slices.Clone(all), func(s *scenarios.Scenario) bool { return isCurve(s.Name) != c.ofCurves })

@@ -97,7 +97,7 @@ var excerpts = []excerpt{
 		},
 	},
 	{
-		page: "docs/copy.md", heading: "Pool",
+		page: "docs/model/accuracy.md", heading: "Pool",
 		rows: []string{"128MB", "8GB"},
 		columns: []column{
 			{"before: tps", "bulk-extension", "before, postgres.shared_buffers=%s, 16 clients", throughput},

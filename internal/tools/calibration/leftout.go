@@ -15,7 +15,7 @@ import (
 	"github.com/bufsim/bufsim/scenarios"
 )
 
-const leftOutFile = "docs/figures/left-out.md"
+const leftOutFile = "docs/reference/figures/left-out.md"
 
 // leaveEachOut fits the planes without each machine in turn, and simulates its curves with those constants.
 func (p project) leaveEachOut(ctx context.Context, s *space, all []*evidence, best []float64) error {

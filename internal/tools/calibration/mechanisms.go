@@ -7,7 +7,7 @@ import (
 	"github.com/bufsim/bufsim/internal/report"
 )
 
-const mechanismsFile = "docs/figures/mechanisms.md"
+const mechanismsFile = "docs/reference/figures/mechanisms.md"
 
 // mechanisms scores the calibration points with each mechanism and without. Only the CPU costs are fitted again.
 func (p project) mechanisms(ctx context.Context) error {

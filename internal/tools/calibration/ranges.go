@@ -16,7 +16,7 @@ import (
 
 const (
 	functionsFile = "internal/trust/range90.json"
-	rangesFile    = "docs/figures/ranges.md"
+	rangesFile    = "docs/reference/figures/ranges.md"
 	// tail is the share of the errors that each side of a range leaves out. It is less than
 	// 5%, because a function that was fitted to a few machines holds less on the next.
 	tail = 0.04

@@ -2,7 +2,7 @@
 //
 //	go run ./internal/tools/truth record [CASE...]    runs cases on the PostgreSQL that is first in PATH
 //	go run ./internal/tools/truth compare [CASE...]   simulates them, and prints real against simulated
-//	go run ./internal/tools/truth page                simulates all, and writes the tables of docs/truth.md
+//	go run ./internal/tools/truth page                simulates all, and writes the tables of docs/reference/counts.md
 //
 // A case is cases/NAME.toml. Recording starts a throw-away server for it, and writes recorded/NAME.RELEASE.toml.
 // The package's test holds the model to all recorded figures without a server, so a case's scenario
@@ -81,7 +81,7 @@ const usage = `usage: go run ./internal/tools/truth TASK [CASE...]
 
   record   run the cases on the PostgreSQL that is first in PATH, and keep their counts
   compare  simulate the cases, and print the real counts against the model's
-  page     simulate all cases, and write the tables of docs/truth.md`
+  page     simulate all cases, and write the tables of docs/reference/counts.md`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -95,7 +95,7 @@ func main() {
 
 func run(ctx context.Context, folder string, args []string, out io.Writer) error {
 	if slices.Equal(args, []string{"page"}) {
-		return writePage(ctx, folder, "docs/truth.md")
+		return writePage(ctx, folder, "docs/reference/counts.md")
 	}
 	tasks := map[string]func(*experiment, context.Context, io.Writer) error{"record": (*experiment).record, "compare": (*experiment).compare}
 	if len(args) == 0 || tasks[args[0]] == nil {
