@@ -1,6 +1,23 @@
 // Package policies decides which buffer to evict, and how that choice is locked.
 //
 // A policy is one file that implements Policy, and one line in registry.go or a call of Register.
+//
+// # Left out of the policies and proposals
+//
+//   - The papers define which page goes, and no more. The locking of fifo, clock, arc, 2q, sieve and s3-fifo is a guess at a first
+//     port, and lock-free queues or batched updates would scale further.
+//   - The background writer cleans ahead of clock-sweep alone. Under any other policy backends write their own dirty victims, and
+//     usage_counts mean nothing.
+//   - The warm-up replaces the pool at most eight times. On 32,768 buffers sieve then still missed 3% to 6% more than after 25 times.
+//   - lru moves a buffer at each hit, where 7.4 moved it at the last unpin. s3-fifo does not send new pages to its main queue while the
+//     pool first fills, as later versions of libCacheSim do.
+//   - The source of the freelists that were proposed in 2013 and 2014 was not found. The first is built from its mail, and the
+//     reclaimer's watermarks are a guess.
+//   - clock_sweep_batch follows v8 of commitfest entry 7000, by Jim Mlodgenski and Greg Burd, without its spinlock in each pass or its
+//     second patch, which replaces usage counts.
+//   - clock_sweep_partitions follows Tomas Vondra's "Adding basic NUMA awareness". It works out the balance at no cost and at growing
+//     intervals, not in the background writer's rounds, so how fast the proposal reacts is not modelled.
+//   - buffer_placement changes only the latency of cache misses, and its first-touch is a rule, not a record of who touched what.
 package policies
 
 import (

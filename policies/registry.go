@@ -77,7 +77,7 @@ type Design struct {
 	New func(*Env) Policy
 }
 
-// Traits is what the rest of bufsim must know of a policy. The zero value is safe for any; docs/how-to/add-a-policy.md describes the fields.
+// Traits is what the rest of bufsim must know of a policy. The zero value is safe for any; go doc ./internal/settings PolicyTraits has the fields.
 type Traits = settings.PolicyTraits
 
 // Option is a policy's own setting, a member of postgres.policy_options.

@@ -13,8 +13,8 @@ var update = flag.Bool("update", false, "rewrite docs/reference/keys.md")
 
 const referenceHead = `# Scenario keys
 
-Every key of ` + "`[machine]`, `[postgres]`, `[workload]` and `[run]`" + `. [scenarios.md](scenarios.md) explains the rest of a
-scenario. The page is generated from the struct tags in ` + "`internal/settings` by `go test ./scenarios -update`" + `.
+Every key of ` + "`[machine]`, `[postgres]`, `[workload]` and `[run]`" + `. [How to write a scenario](../how-to/write-a-scenario.md) explains the rest.
+The page is generated from the struct tags in ` + "`internal/settings` by `go test ./scenarios -update`" + `.
 
 A default is the value in a scenario that sets nothing. One marked † comes from the default machine, disk, release
 or workload, and changes with that choice; ` + "`bufsim show`" + ` prints the values for a given scenario.

@@ -17,6 +17,10 @@ var calibrateCommand = command{
 	name:      "calibrate",
 	arguments: "SCENARIO",
 	summary:   "Fit the values named in fit to measured figures; print the scenario with them filled in",
+	details: `
+		It changes up to three keys until the first variant matches the [[measured]] points marked fitted,
+		or else that of the lowest client count. There must be as many points as keys, and each key needs a
+		value above zero to start from. It stops at an error of 0.2%, or after ten steps.`,
 	examples: `
 		bufsim calibrate mine.toml > fitted.toml
 		bufsim run fitted.toml`,

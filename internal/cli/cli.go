@@ -46,6 +46,7 @@ type command struct {
 	name      string
 	arguments string // as the usage line shows them
 	summary   string
+	details   string // for its help; may be empty
 	examples  string // a shell command or a # comment on each line
 	// define declares the command's flags, and returns what to do once they are parsed.
 	define func(flags *pflag.FlagSet) action

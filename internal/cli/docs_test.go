@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -28,12 +30,18 @@ func documentedCommands(t *testing.T, page string) (commands [][]string) {
 var briefly = strings.Fields("--set run.repeats=1 --set run.min_transactions=300 --set run.max_steps=20000 " +
 	"--set postgres.shared_buffers=16MB --set postgres.bgwriter_delay=10ms")
 
+const firstTutorial = "../../docs/tutorial/1-compare-two-designs.md"
+
 func TestTheDocumentedCommandsRun(t *testing.T) {
-	readme, fromLog := documentedCommands(t, "../../README.md"), documentedCommands(t, "../../docs/tutorial/3-from-a-pgbench-log.md")
+	readme := slices.Concat(documentedCommands(t, "../../README.md"), documentedCommands(t, firstTutorial))
+	fromLog := documentedCommands(t, "../../docs/tutorial/3-from-a-pgbench-log.md")
 	if len(readme) == 0 || len(fromLog) != 5 {
-		t.Fatalf("the README has %d commands and from-a-log.md %d, not five", len(readme), len(fromLog))
+		t.Fatalf("the README has %d commands and the third tutorial %d, not five", len(readme), len(fromLog))
 	}
 	folder := t.TempDir()
+	_, scenario, _ := strings.Cut(readTestFile(t, firstTutorial), "```toml\n")
+	scenario, _, _ = strings.Cut(scenario, "```")
+	writeTestFile(t, filepath.Join(folder, "idea.toml"), scenario)
 	if err := os.CopyFS(folder, os.DirFS("../../docs/tutorial/samples")); err != nil {
 		t.Fatal(err)
 	}
@@ -78,12 +86,23 @@ func runBriefly(t *testing.T, commands [][]string) (stdout string) {
 	return stdout
 }
 
-func TestThePageOfCommandsListsEachOnce(t *testing.T) {
-	page := readTestFile(t, "../../docs/commands.md")
+const commandsHead = `# Commands
+
+This page has each command's help, and ` + "`go test ./internal/cli -update`" + ` writes it. A SCENARIO is a TOML file or the name
+of a bundled one. Results go to standard output, and notes, warnings and progress to standard error.
+
+| Exit status | Meaning |
+|---|---|
+| %d | The command did its work. |
+| %d | A point failed or was impossible, or a file could not be written. |
+| %d | The input was refused before anything was simulated. That includes a point that is too large for the host's memory, an output folder that is unwritable or in use, and an output that would overwrite an input. |
+| %d | The command was interrupted. |
+`
+
+func TestThePageOfCommandsIsCurrent(t *testing.T) {
+	page := fmt.Sprintf(commandsHead, exitDone, exitFailed, exitBadInput, exitInterrupted)
 	for _, c := range commands() {
-		row := "\n| `" + strings.TrimSpace(c.name+" "+strings.ReplaceAll(c.arguments, "|", `\|`)) + "` |"
-		if n := strings.Count(page, row); n != 1 {
-			t.Errorf("%d rows start with %q", n, row[1:])
-		}
+		page += fmt.Sprintf("\n## %s\n\n```text\n%s```\n", c.name, mustInvoke(t, c.name, "--help").stdout)
 	}
+	expectGolden(t, "../../../docs/reference/commands.md", page)
 }

@@ -31,15 +31,22 @@ func printHelp(w io.Writer, args []string) error {
 		return err
 	}
 	text := fmt.Sprintf("Usage: bufsim %s\n\n%s.\n", strings.TrimSpace(c.name+" "+c.arguments), c.summary)
+	if c.details != "" {
+		text += "\n" + unindented(c.details, "")
+	}
 	if flags, _ := c.flags(); flags.HasFlags() {
 		text += "\nFlags:\n" + flags.FlagUsagesWrapped(100)
 	}
-	text += "\nExamples:\n"
-	for line := range strings.Lines(strings.TrimSpace(c.examples)) {
-		text += "  " + strings.TrimSpace(line) + "\n"
-	}
-	_, err = io.WriteString(w, text)
+	_, err = io.WriteString(w, text+"\nExamples:\n"+unindented(c.examples, "  "))
 	return err
+}
+
+// unindented puts a margin in place of the tabs that a text has in the source.
+func unindented(text, margin string) (lines string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		lines += margin + strings.TrimSpace(line) + "\n"
+	}
+	return lines
 }
 
 func findCommand(name string) (command, error) {

@@ -17,6 +17,14 @@ import (
 var initCommand = command{
 	name:    "init",
 	summary: "Print a scenario made from a live database, or from lscpu, settings and pgbench output",
+	details: `
+		Files may be UTF-8, UTF-16 or Windows-1252, quoted in a mail or surrounded by other text. The limits
+		are 16 MB for a file, 5,000 lines for --lscpu and 10,000 runs in all. A line that is not understood
+		is named but never repeated, as it may hold a password.
+
+		--conf also reads ALTER SYSTEM commands, but follows no include. --pgbench reads releases 8.0 to 18;
+		before 14 it infers the release from the wording, and -C from the two tps figures, which fails
+		before 8.4. --dsn refuses hostaddr, and scripts with \shell or \setshell.`,
 	examples: `
 		# A starter to edit
 		bufsim init > mine.toml

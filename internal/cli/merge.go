@@ -15,6 +15,10 @@ var mergeCommand = command{
 	name:      "merge",
 	arguments: "RESULTS.json...",
 	summary:   "Join the results of run --shard I/N into those of one run",
+	details: `
+		It names each shard that is missing, repeated or foreign. Builds of one unmodified commit count as
+		the same bufsim, and any other build must be the same file everywhere. It reads up to 100,000 points
+		of 64 MB each, and no more than the host has memory for.`,
 	examples: `
 		bufsim run mine.toml --shard 1/2
 		bufsim run mine.toml --shard 2/2

@@ -22,6 +22,12 @@ var plotCommand = command{
 	name:      "plot",
 	arguments: "RESULTS.json",
 	summary:   "Draw figures from a run's results, without simulating",
+	details: `
+		It writes METRIC.svg and METRIC.png, and with two swept keys METRIC-heatmap.svg and .png too.
+		by_transaction.NAME.p99, .latency and .throughput draw one kind of transaction.
+
+		A figure has up to 24 panels and 24 curves. SVG shows any script; PNG has Latin, Greek and Cyrillic,
+		and PDF only Western European letters.`,
 	examples: `
 		bufsim plot results/designs-x86/results.json --format pdf
 		# Two of the variants, as a change against the first of them

@@ -14,6 +14,10 @@ import (
 var probeCommand = command{
 	name:    "probe",
 	summary: "Measure this Linux host, and print a [machine] table for it",
+	details: `
+		It needs no privileges. It uses about 1 GB of memory, or up to 2.5 GB beside very large caches, and
+		a nameless file in $TMPDIR. However slow the host, it stops 25 seconds after --duration. Each value
+		is the median of nine rounds, and is borrowed from a preset if they spread by over 40%.`,
 	examples: `
 		bufsim probe > mine.toml
 		# For a scenario that has no [machine] yet

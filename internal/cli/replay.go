@@ -20,6 +20,13 @@ var replayCommand = command{
 	name:      "replay",
 	arguments: "TRACE",
 	summary:   "Count each policy's misses on a page trace",
+	details: `
+		text has a page number on each line, and lirs the same with * markers. arc has a first page, a count
+		and two unused fields. csv is any table with headings, psql's included. oracleGeneral is
+		libCacheSim's, in which every object counts as one page. Any may be in gzip or zstd.
+
+		A line may have 64 kB, and a request 16,777,216 pages. Each pool takes up to 112 bytes a buffer, and
+		optimal keeps 16 bytes for each request and 40 for each distinct page.`,
 	examples: `
 		bufsim replay pages.txt --policy clock-sweep,s3-fifo,optimal --buffers 1000,5000,15000
 		# Every policy, with miss-ratio curves

@@ -21,6 +21,10 @@ var reproduceCommand = command{
 	name:      "reproduce",
 	arguments: "[SCENARIO...]",
 	summary:   "Score the simulation against measured figures; all bundled mails by default",
+	details: `
+		Each measured point is fitted, in the calibration of the presets, or predicted. Each variant's
+		change agrees or disagrees with the measured one; is missed, or both level, if the simulation finds
+		no change; or is in noise, if the measured runs overlap. A miss does not change the exit status.`,
 	examples: `
 		bufsim reproduce
 		# The mails and every published curve, or a part of each kind

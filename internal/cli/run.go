@@ -14,6 +14,10 @@ var runCommand = command{
 	name:      "run",
 	arguments: "SCENARIO",
 	summary:   "Simulate every point; print a table and write plots and a report",
+	details: `
+		Each point is saved in the output folder as it finishes, so a later run into that folder simulates
+		only the points whose settings are new. --machine replaces the whole [machine] table, and drops the
+		measurements, max_connections and client_threads. No result depends on --jobs.`,
 	examples: `
 		bufsim run designs-x86
 		# Part of it, on another machine

@@ -18,6 +18,10 @@ var searchCommand = command{
 	name:      "search",
 	arguments: "SCENARIO",
 	summary:   "Find the best settings in a sweep, and the cheapest that are as good, without running all of it",
+	details: `
+		Every combination of swept values, variants and client counts competes with every other. A short run
+		has a tenth of run.min_transactions and run.max_steps; the best and the cheapest always come from
+		full runs. It writes no files, and exits with 0 even if no point meets --max-p99.`,
 	examples: `
 		bufsim search partitions
 		# The smallest pool that is within 5% of the best

@@ -3,6 +3,21 @@
 // The server does the parsing and planning. Each statement's plan becomes a list of accesses to
 // tables, and those become a scenario's statements. Nothing is ever written: see session.go and
 // safety.go. No literal, row or password goes into a result or an error.
+//
+// # Left out of init --dsn
+//
+//   - A script's load lacks the pages that functions and triggers read, and those of TOAST and sequences.
+//   - SAVEPOINT is taken as CPU time only, and FOR SHARE as FOR UPDATE. Add savepoint and lock by hand.
+//   - The import starts without dead rows, and dead index entries at the head of a queue are not simulated, so accesses come out too
+//     low there.
+//   - A partial index, or one that is no B-tree, becomes a B-tree over all rows. Partitions become equal, every key has the mean number
+//     of rows, and inserted entries are never skewed.
+//   - Hot keys that are text are taken as scattered in the table, unless the column is in the table's order.
+//   - A short run of the real server also counts each new backend's reads of metapages, which matters with many partitions.
+//   - The scenario has only the tables of 500 statements, or of 300 samples of a script. A warning says if that misses much of the
+//     load.
+//   - A SQL_ASCII database cannot be read if a function's name is not valid UTF-8.
+//   - Releases 13, 14, 16 and 17 have not been tried.
 package live
 
 import (

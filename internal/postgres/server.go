@@ -1,4 +1,12 @@
 // Package postgres puts a server together from its parts, and runs statements on it.
+//
+// # Left out of the server
+//
+//   - There is no recovery, replication, archiving, parallel query or ANALYZE, and no isolation above READ COMMITTED.
+//   - Catalogs, TOAST and temporary files take no buffers. Connecting, and filling the catalog and plan caches, cost nothing.
+//   - Private pin counts, a backend's own fast-path lock and hash chains cost a mean time, and are not followed line by line.
+//   - The WAL has no page headers, compression or commit_delay. An inserter that writes a full buffer does not wait for earlier
+//     insertions.
 package postgres
 
 import (

@@ -2,7 +2,14 @@
 //
 // The table starts as the nearest preset. A value replaces the preset's only if it
 // could be measured steadily; otherwise it stays borrowed, with the reason.
-// docs/probe.md gives the method for each.
+//
+// # Left out of probe
+//
+//   - speed, loaded_clock, smt_throughput, tlb_miss, the disks and the constants of a contended cache line are always borrowed from the
+//     preset.
+//   - A guest's topology is what its hypervisor shows, and uneven counts are made even.
+//   - The times of a lone thread come from the cores under one cache. On POWER, Go's atomics have lighter barriers than PostgreSQL's.
+//   - Several sockets, nodes and caches have been tested only on made-up /sys trees, and arm64 only under emulation.
 package probe
 
 import (

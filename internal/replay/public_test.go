@@ -12,7 +12,9 @@ import (
 	"github.com/bufsim/bufsim/sim"
 )
 
-// tracesVariable names a folder with the public traces, which are other people's; docs/replay.md lists them.
+// tracesVariable names a folder with the public traces, which are other people's: oltp.gz is Megiddo and Modha's, from
+// github.com/maypok86/otter; ps.trace.gz and gli.trace.gz are Jiang and Zhang's, from github.com/ben-manes/caffeine; and
+// cloudPhysicsIO.oracleGeneral.bin is from github.com/1a1a11a/libCacheSim, whose commit aa0fc40 gave the counts.
 const tracesVariable = "BUFSIM_TRACES"
 
 func publicTrace(t testing.TB, file string) (pages []uint64) {

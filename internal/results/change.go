@@ -12,19 +12,14 @@ import (
 
 // Change is one point's throughput as a multiple of another's.
 type Change struct {
-	Ratio float64    `json:"ratio"`
-	CI95  [2]float64 `json:"ci95"`
-	// Range90 is where the real machine's change falls nine times in ten.
-	Range90 *[2]float64 `json:"range90,omitempty"`
-	Verdict Verdict     `json:"verdict,omitempty"`
-	// HangsOn is the wait for one lock or cache line that decides a clear change, if there is one.
-	HangsOn string `json:"hangs_on,omitempty"`
-	// Identical says that the two points differ in nothing that the simulation reached.
-	Identical bool `json:"identical,omitempty"`
-	// Unseen says that a real server may show a change where the simulation finds none, because of what it lacks.
-	Unseen bool `json:"unseen,omitempty"`
-	// NotSimulated names what the model lacks and one of the points leans on, if that can make the difference.
-	NotSimulated []string `json:"not_simulated,omitempty"`
+	Ratio        float64     `json:"ratio" help:"One throughput as a multiple of the other."`
+	CI95         [2]float64  `json:"ci95" help:"The ratio's 95% interval. Repeats with the same number are paired, so noise that both points have cancels."`
+	Range90      *[2]float64 `json:"range90,omitempty" help:"Where a real machine's ratio falls nine times in ten."`
+	Verdict      Verdict     `json:"verdict,omitempty" help:"With --ensemble: gain, loss, level or fragile."`
+	HangsOn      string      `json:"hangs_on,omitempty" help:"The wait for one lock or cache line that decides a clear change, if there is one."`
+	Identical    bool        `json:"identical,omitempty" help:"Whether the points differ in nothing that the simulation reached. The table then says no effect."`
+	Unseen       bool        `json:"unseen,omitempty" help:"Whether a real server may show a change that the model cannot. The table then says not simulated."`
+	NotSimulated []string    `json:"not_simulated,omitempty" help:"What the model lacks and one of the points leans on, if that can make the difference."`
 }
 
 // Resolved reports whether the interval leaves out 1, so that the direction is known.

@@ -10,14 +10,12 @@ import (
 
 // Shard marks results that hold only a share of a scenario's points.
 type Shard struct {
-	Index int `json:"index"` // from 1
-	Of    int `json:"of"`
-	// Scenario and Program are fingerprints, equal in all shards of one run.
-	Scenario string `json:"scenario"`
-	Program  string `json:"program"`
-	// Positions has each point's index in the whole run, which has Total points.
-	Positions []int `json:"positions"`
-	Total     int   `json:"total"`
+	Index     int    `json:"index" help:"Which share this is, counting from 1."`
+	Of        int    `json:"of" help:"How many shares there are."`
+	Scenario  string `json:"scenario" help:"A fingerprint of the scenario, which all shards of a run must have."`
+	Program   string `json:"program" help:"A fingerprint of the build, likewise."`
+	Positions []int  `json:"positions" help:"Each point's index in the whole run."`
+	Total     int    `json:"total" help:"The points of the whole run."`
 }
 
 // MaxPoints bounds the points of a run, and so its shards.

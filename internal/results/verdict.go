@@ -20,23 +20,20 @@ const (
 
 // Ensemble is one change, repeated on such machines.
 type Ensemble struct {
-	// The change is against the point of this variant and these values of the sweep.
-	Variant string         `json:"variant"`
-	Where   map[string]any `json:"where"`
+	Variant string         `json:"variant" help:"The variant that the point was compared with."`
+	Where   map[string]any `json:"where" help:"The swept values that it was compared with."`
 
-	Verdict Verdict   `json:"verdict"`
-	Ratios  []float64 `json:"ratios"`
-	// DecidedBy is nil unless the change is fragile and the machines differ in it.
-	DecidedBy *Decider `json:"decided_by,omitempty"`
+	Verdict   Verdict   `json:"verdict" help:"gain or loss if the machines agree on a direction and the mean is over 1%; level if they agree that any change is under 5%, and find none of over 1%; else fragile."`
+	Ratios    []float64 `json:"ratios" help:"The change on the scenario's own machine, and then on each other."`
+	DecidedBy *Decider  `json:"decided_by,omitempty" help:"The constant that tips a fragile change, if the machines differ in it."`
 }
 
 // Decider is a constant, two of its values, and the change with each.
 type Decider struct {
-	Key    string     `json:"key"`
-	Values [2]string  `json:"values"`
-	Ratios [2]float64 `json:"ratios"`
-	// InNoise says that each of the two changes lies in the other's interval.
-	InNoise bool `json:"in_noise,omitempty"`
+	Key     string     `json:"key" help:"The constant."`
+	Values  [2]string  `json:"values" help:"Two of its values."`
+	Ratios  [2]float64 `json:"ratios" help:"The change with each."`
+	InNoise bool       `json:"in_noise,omitempty" help:"Whether each of the two changes lies in the other's interval."`
 }
 
 // A change of less than slight is level, however well it is resolved, and one of more than notable matters.

@@ -1,5 +1,21 @@
 // Package simulation measures one point: it warms a server up, runs it until
 // its throughput is known well enough, and sums up what happened.
+//
+// # Left out of the measurement
+//
+//   - The made-up past of a steady start assumes uniform keys, so with skew it understates the page images of cold pages.
+//   - Inserts do not fill a pool that the loaded data leaves empty, unless run.duration is long enough. A large table's warm-up also
+//     ends before deletes and inserts have scattered its rows.
+//   - Page images come in compressed time, in which wal_buffers may absorb a burst that it really could not. With synchronous_commit
+//     off, a slow WAL disk then looks better than it is.
+//   - Tail latencies understate checkpoints. A short measurement seldom meets a final sync, and a stall in a scaled cycle has its true
+//     share of the time but not its length.
+//   - Scaled checkpoint cycles have been compared with whole ones up to 50 times as long, but with no real server on a slow disk. They
+//     do not charge for the WAL segments that a late checkpoint adds.
+//   - For a COPY that outruns the checkpointer they were within 2% with pools of 512 MB and 3 GB, but 16% too fast with 8 GB, and
+//     backends wrote up to a fifth too many pages.
+//   - A long dedicated transaction commits whenever time is skipped, and so holds its snapshot for shorter than a real one. Only a
+//     sleep keeps one, and that cannot hold row locks that others could wait for.
 package simulation
 
 import (

@@ -4,6 +4,9 @@
 // While a checked program is ahead, each shared slice, map and pointer leads to an address
 // that cannot be read. So the line that breaks the rule faults, and needs no check of its own.
 // An unchecked machine has a nil Checker, whose methods do nothing.
+//
+// It does not see a pointer into the state that was taken after a Sync and used later, nor state that nobody has declared or that only
+// a closure holds. Nor does it check that a program only reads inside Stale or under a shared lock.
 package syncheck
 
 import (

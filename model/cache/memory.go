@@ -3,6 +3,18 @@
 //
 // It holds no data. An action calls Array.Access and, once that returns true,
 // changes whatever the line stands for.
+//
+// # Left out of the cache lines
+//
+//   - Shared lines never drop out of a private cache. There are no prefetchers or store buffers, and memory has no limit on its
+//     bandwidth, so many cached scans, or a pool on one node, look better than they are.
+//   - A page that another core has just changed costs its reader no transfers, since charging for them improves no published point.
+//   - All other sockets are equally far, and there are no links between them. One hot line cannot fill a link.
+//   - A directory in memory is charged only to scans of an array. That this is what makes snapshots so dear on Skylake is a hypothesis,
+//     which fits one curve.
+//   - A compare-and-swap fails after any write to its line, even to another word, and never if it starts on an idle line. Its loop
+//     cannot be pre-empted, and notices a lock bit only when the swap is done.
+//   - Atomics always move the line to the core, although ARM processors can also run them at the shared cache.
 package cache
 
 import (

@@ -4,6 +4,19 @@
 // A task's program is straight-line Go that queues steps: some private work,
 // then an action on shared state. The event loop runs all tasks' steps in time
 // order, and resumes a program only when it has asked, by Sync, to see the outcome.
+//
+// # Left out of the processors and the kernel
+//
+//   - Linux has a run queue for each CPU, and searches only some CPUs for an idle one. Here no task waits while a CPU of its cache is
+//     idle, and one that was pre-empted is taken to have stayed on its core.
+//   - Linux may pull a woken task to its waker's cache. Here a task changes cache only at the tick, so pin_backends gains less than it
+//     may in practice.
+//   - Linux chooses an idle state from a CPU's last eight rests, and the model from the length of the present one.
+//   - The O(1) scheduler and HP-UX get the rules of CFS, with other constants.
+//   - The clock falls with load, but no governor ramps it up after a rest. There is no CPU quota, and all cores are of one kind.
+//   - There are no page faults, interrupts or timer slack, and a hypervisor steals no time.
+//   - The only locks inside the kernel are those of the semaphores and of a file's inode. The page cache, lseek, sockets and memory
+//     allocation never contend.
 package cpu
 
 import (

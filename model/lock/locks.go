@@ -3,6 +3,12 @@
 // Locks come in arrays, named by index. Spinning, queueing, sleeping and
 // retrying all run as steps in the event loop, so a program that takes a lock
 // is resumed at most once. For an untimed task every lock is free.
+//
+// # Left out of the locks
+//
+//   - Of the spinners that see a lock free only one tries for it, so the others' failed swaps are not charged.
+//   - To save a step, a spinlock section of up to 200 ns runs to its end once begun, if its line had been idle for a millisecond, or
+//     for 20 times its length while no task can pre-empt it.
 package lock
 
 import (

@@ -5,6 +5,17 @@
 // I/O has ended Syncs its task. For an untimed task they change the cache and take no time.
 //
 // Deprecated: It is for bufsim's own use, and will keep working.
+//
+// # Left out of the OS cache and the disks
+//
+//   - Linux prefers to keep pages that were read twice, so a large scan evicts more here than it would.
+//   - There is no swapping, direct I/O or cost of reclaim, and WAL files take no room in the cache.
+//   - There is no file system metadata or journal, and fsync treats all files as one. The costs of growing a file were measured on ext4
+//     without a journal.
+//   - Write-back is even, where Linux writes expired pages in bursts that matter to tail latency. backend_flush_after and
+//     bgwriter_flush_after do nothing.
+//   - A disk gives reads and flushes no priority. Linux's I/O schedulers and write-back throttling do, so real clients may wait less.
+//   - Disks write no parity or mirror, and flash collects no garbage.
 package storage
 
 import (

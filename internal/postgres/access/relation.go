@@ -1,5 +1,18 @@
 // Package access is the heap and B-tree access methods: which pages a
 // statement visits, in which order, and under which locks.
+//
+// # Left out of the tables, the indexes and COPY
+//
+//   - B-trees get no deeper, their inner levels do not grow, and empty leaves are not recycled. Roots never split, so a kept pin on one
+//     never has to be given up.
+//   - changes_index changes the column of the table's last index, and a deleted row can be found again.
+//   - All partitions share one end of the heap and one free space map. So hash partitioning is simulated well for look-ups, but its
+//     relief of inserts and COPY is not.
+//   - Every row of a COPY costs as much to parse as 100 bytes in two columns; add cpu for more. There is no FREEZE, and there are no
+//     unlogged tables.
+//   - Through 15, a real server on busy CPUs takes the extension lock up to twice as often as the model does, since its clients meet
+//     less.
+//   - The free space map before 8.4 never forgets a page.
 package access
 
 import (

@@ -1,4 +1,15 @@
 // Package bufmgr is bufmgr.c: finding, loading, pinning, locking and writing shared buffers.
+//
+// # Left out of the buffer manager
+//
+//   - The background writer never hibernates, the atomic clock hand never wraps around, and hash freelists do not borrow from each
+//     other.
+//   - 9.4's descriptors are taken as aligned to cache lines, and 19's content lock as an atomic LWLock on its descriptor's line.
+//   - 19's share-exclusive mode keeps hints from a page that is being written, but not from each other.
+//   - Only sequential scans and VACUUM read in streams. Scans are never parallel or synchronized, so there is no SyncScanLock.
+//   - The streams of 17 and 19 follow the source, and have not been compared with a server.
+//   - I/O workers never leave their pool, and a steady start lets that grow at once. All processes share one set of io_uring threads,
+//     and never pay for starting one.
 package bufmgr
 
 import (

@@ -1,5 +1,12 @@
 // Package slru is PostgreSQL's simple LRU page cache, after slru.c, and the
 // logs that live in one each, after clog.c, subtrans.c and multixact.c.
+//
+// # Left out of subtransactions, multixacts and the commit log
+//
+//   - There are no nested savepoints or rollbacks to one, and no standbys, whose snapshots overflow far more easily.
+//   - A row's waiters do not queue by a tuple lock, and no update changes a column that a foreign key names.
+//   - The logs are never truncated, multixacts are never frozen, and the commit log records no aborts.
+//   - The logs of commit timestamps, NOTIFY and serializable transactions do not exist.
 package slru
 
 import (

@@ -1,4 +1,11 @@
 // Package vacuum is vacuum.c and autovacuum.c: when tables are vacuumed, and how fast. The work on the pages is in package access.
+//
+// # Left out of VACUUM
+//
+//   - There is no freezing and no parallel vacuum, and a table's empty tail is not cut off.
+//   - A partitioned table is vacuumed as a whole, with one threshold.
+//   - A vacuum waits for another of the same table only if it has a client of its own, and else skips the table. It never cancels
+//     autovacuum.
 package vacuum
 
 import (

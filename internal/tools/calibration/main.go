@@ -1,5 +1,18 @@
 // Calibration fits the constants of the machines and kernels that nobody has measured, and
 // shows what each mechanism is worth. It is for maintainers, and promises users nothing.
+//
+// One round of "fit" moves the constants of constants.toml within their bounds:
+//
+//   - It simulates the lock curves' fitted points, and those that say calibration = true, in short runs for 11 sets of constants near
+//     the present ones. Each scenario's CPU cost is fitted again for each set.
+//   - It fits a plane to each point's error, and finds the best constants on the planes. The loss grows only with the logarithm of a
+//     large error, so a curve that lacks a mechanism cannot drag them far.
+//   - It simulates that step and half of it, and gives each preset the constants that did best in any simulation.
+//   - It fits the planes again with each machine left out, simulates that machine, and fits range90 to those errors.
+//   - It tries rival sets, with random weights for the curves and with the costs of cache lines at their bounds. Those that do nearly
+//     as well as the best go into scenarios/ensemble.csv.
+//
+// The search is local and its start was chosen by hand, so the presets are a good set and not the best possible.
 package main
 
 import (

@@ -82,7 +82,7 @@ func TestTheFitIsUpToDate(t *testing.T) {
 		t.Fatalf("%d points: %v", len(points), err)
 	}
 	for _, p := range points {
-		if !p.Fitted || p.Hold > 0 { // docs/hardware.md reports the miss with a hold
+		if !p.Fitted || p.Hold > 0 { // the package comment reports the miss with a hold
 			continue
 		}
 		if ns, err := Simulate(preset(t, p.Machine), p.Trial); err != nil || p.Misses(ns) {

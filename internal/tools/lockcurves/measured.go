@@ -1,6 +1,17 @@
 // Package lockcurves runs contention microbenchmarks on the model of caches and
 // locks, beside what real machines measured. The machines' contention constants
 // are fitted to some of these points.
+//
+// Transfer times are published ping-pong figures, but POWER5's are estimates. The other constants come from a random search over the
+// fitted points, and the mechanisms were chosen with those in view. The predicted points lie on the same curves, so they test a curve's
+// shape and not a new machine. Threads are taken to be spread over the sockets, and a lock to lie on another line than its counter.
+//
+// These points are missed by over 40%:
+//
+//   - Read locks and reference counts on skylake-224 are up to 160% off. They were measured in a guest, whose threads may lie on few
+//     sockets.
+//   - A spinlock without a pause and with few waiters is up to 65% off, as its holder takes it again too easily.
+//   - A ticket lock with one thread more than the cores is far too slow. PostgreSQL has no such lock.
 package lockcurves
 
 import (

@@ -65,6 +65,12 @@
 // Locks are counted only for a case that names one, and then all are recorded and shown. Hardware breakpoints
 // count the calls of LWLockAcquire, LWLockAcquireOrWait and LWLockConditionalAcquire in all of the server's
 // processes, at about 5 µs each. That needs Linux on x86-64, a C compiler and the right to use perf_event_open.
+//
+// # Recording
+//
+// LWLock acquisitions are counted on the unchanged server, by hardware breakpoints on the three acquiring functions. That needs Linux
+// on x86-64, a C compiler and the right to use perf_event_open. It slows the server, and record warns if a rate that matters was not
+// reached. Autovacuum, fsync and checkpoints are off unless the case asks for them.
 package main
 
 import (
