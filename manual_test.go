@@ -55,7 +55,7 @@ func TestThePageOfWhatIsLeftOutIsCurrent(t *testing.T) {
 			sections = append(sections, string(printer.Markdown(new(comment.Parser).Parse(leftOut+section))))
 		}
 	})
-	slices.Reverse(sections) // which puts the model before the importers
+	slices.Sort(sections)
 	expectCurrent(t, "docs/reference/not-modelled.md", page+"\n"+strings.Join(sections, "\n"))
 }
 
