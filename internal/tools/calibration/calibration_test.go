@@ -55,6 +55,30 @@ calibration = true`
 	simtest.Near(t, "handoff", spaceOf(t, p).presets["machines/epyc-96"].Machine["handoff"].(float64), 0.3, 0.03)
 }
 
+func TestConstantsThatWinOnlyShortRunsAreNotKept(t *testing.T) {
+	const curve = `clients = [1, 2, 3]
+machine.preset = "epyc-48"
+run.min_transactions = 77_777
+[[measured]]
+throughput = [1000, 1000, 1000]
+calibration = true`
+	handoff := func(p project) float64 { return spaceOf(t, p).presets["machines/epyc-96"].Machine["handoff"].(float64) }
+	before := handoff(project{root: "../../.."})
+	p := scratch(t, func(p settings.Point) float64 {
+		if p.Run.MinTransactions == 77_777 {
+			return 1000 * p.Machine.Handoff / before
+		}
+		return 1000 * p.Machine.Handoff / 0.3
+	})
+	if err := p.write("scenarios/curves/made-up.toml", curve); err != nil {
+		t.Fatal(err)
+	}
+	if err := p.run(t.Context(), strings.Fields("fit --only made-up --radius 0.3")); err != nil {
+		t.Fatal(err)
+	}
+	simtest.Near(t, "handoff", handoff(p), before, 0)
+}
+
 func TestAMachineTakesOnlyTheConstantsThatItInherits(t *testing.T) {
 	s := spaceOf(t, project{root: "../../.."})
 	machine, err := machineWith("skylake-48", nil)

@@ -64,7 +64,10 @@ func (c *curve) with(set []string) (*scenarios.Scenario, error) {
 func (c *curve) machine() *settings.Machine { return &c.scenario.Points[0].Machine }
 
 // shorten makes a point cheap enough to simulate for many sets of constants.
-func shorten(point settings.Point) settings.Point {
+func (p project) shorten(point settings.Point) settings.Point {
+	if p.inFull {
+		return point
+	}
 	setup := *point.Setup
 	run := &setup.Run
 	run.Precision, run.MinTransactions, run.Repeats, run.MaxSteps = 0.2, 1500, 2, 1_200_000
@@ -83,7 +86,7 @@ func shorten(point settings.Point) settings.Point {
 
 // errorAt returns the logarithm of simulated over measured throughput, in a short run.
 func (p project) errorAt(ctx context.Context, point scenarios.Point) (float64, error) {
-	figures, err := p.model.Measure(ctx, shorten(point.Point))
+	figures, err := p.model.Measure(ctx, p.shorten(point.Point))
 	return math.Log(max(figures.Throughput, 1) / point.Measured.Throughput), err
 }
 
@@ -141,7 +144,7 @@ func (p project) shortPoints(c *curve) (points []scenarios.Point, err error) {
 	}
 	for i, point := range s.Points {
 		if i == c.anchor || slices.Contains(c.targets, i) {
-			point.Point = shorten(point.Point)
+			point.Point = p.shorten(point.Point)
 			points = append(points, point)
 		}
 	}

@@ -63,9 +63,12 @@ func (p project) fit(ctx context.Context) error {
 		if best, err = p.improve(ctx, s, all, best, round); err != nil {
 			return err
 		}
-		if err := p.writePresets(s, reached, best); err != nil {
-			return err
-		}
+	}
+	if best, err = p.confirm(ctx, s, best); err == nil {
+		err = p.writePresets(s, reached, best)
+	}
+	if err != nil {
+		return err
 	}
 	// A scenario that cannot be refitted must not cost the rest of a long run.
 	err = p.refitScenariosWith(ctx, s, best)
@@ -111,6 +114,25 @@ func (p project) improve(ctx context.Context, s *space, all []*evidence, centre 
 	best := bestTried(s, all)
 	fmt.Fprintf(p.stdout, "round %d: the loss was %.1f at its start, and %.1f at the step that the planes gave\n", round+1, simulated, lossOfSample(all, len(all[0].samples)-1))
 	return best, nil
+}
+
+// confirm gives a preset its present constants back, unless the proposed ones also do better in full runs.
+// The best of many short runs is partly the luckiest, above all where a point has two states.
+func (p project) confirm(ctx context.Context, s *space, proposed []float64) ([]float64, error) {
+	p.inFull = true
+	all, err := p.evidence(s)
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = all[i].try(ctx, s, [][]float64{s.present, proposed})
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range s.constants {
+		if reached := s.evidenceOf(c.file, all); len(reached) > 0 && (i == 0 || c.file != s.constants[i-1].file) {
+			fmt.Fprintf(p.stdout, "%s: in full runs the loss is %.1f as it is, and %.1f as proposed\n", c.file, lossOfSample(reached, 0), lossOfSample(reached, 1))
+		}
+	}
+	return bestTried(s, all), nil
 }
 
 func lossOfSample(some []*evidence, sample int) (loss float64) {

@@ -81,7 +81,7 @@ func (p project) predict(ctx context.Context, c *curve, set []string) (calibrate
 	}
 	short := p.model
 	short.Measure = func(ctx context.Context, point settings.Point) (results.Figures, error) {
-		return p.model.Measure(ctx, shorten(point))
+		return p.model.Measure(ctx, p.shorten(point))
 	}
 	uncalibrated, err = p.simulateMeasured(ctx, s, short)
 	return calibrated, uncalibrated, err

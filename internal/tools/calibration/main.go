@@ -40,6 +40,8 @@ type project struct {
 	move   string         // the one preset to fit, or all
 	set    []string
 	search search
+	// inFull runs points as bufsim run does, and not briefly.
+	inFull bool
 }
 
 func main() {
