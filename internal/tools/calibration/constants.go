@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -125,6 +126,11 @@ func (s *space) reaching(m *settings.Machine) (indexes []int) {
 		}
 	}
 	return indexes
+}
+
+// reachingCurve leaves out the constants that a curve's scenario states for itself.
+func (s *space) reachingCurve(c *curve) []int {
+	return slices.DeleteFunc(s.reaching(c.machine()), func(i int) bool { return c.own.Machine[s.constants[i].key] != nil })
 }
 
 // settings writes some of the constants as --set would.

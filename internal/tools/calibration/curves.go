@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/scenarios"
 	"github.com/bufsim/bufsim/sim"
@@ -19,6 +21,7 @@ import (
 type curve struct {
 	name, file string
 	text       []byte
+	own        presetFile // what its [machine] sets
 	scenario   *scenarios.Scenario
 	// targets are the points to score, and anchor the one that gives the CPU cost, or -1.
 	targets []int
@@ -38,7 +41,10 @@ func (p project) curves(wanted func(*scenarios.Measured) bool) (curves []*curve,
 		if !bytes.Contains(c.text, []byte("[[measured]]")) {
 			continue
 		}
-		if c.scenario, err = c.with(nil); err != nil {
+		if c.scenario, err = c.with(nil); err == nil {
+			err = toml.Unmarshal(c.text, &c.own)
+		}
+		if err != nil {
 			return nil, err
 		}
 		for i, point := range c.scenario.Points {

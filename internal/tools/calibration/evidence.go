@@ -32,7 +32,7 @@ func (p project) evidence(s *space) (all []*evidence, err error) {
 		return nil, err
 	}
 	for _, c := range curves {
-		constants := s.reaching(c.machine())
+		constants := s.reachingCurve(c)
 		if len(constants) == 0 {
 			continue
 		}

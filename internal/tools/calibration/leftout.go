@@ -37,7 +37,7 @@ func (p project) leaveEachOut(ctx context.Context, s *space, all []*evidence, be
 		}
 		var own []*results.Results
 		for _, c := range byMachine[machine] {
-			calibrated, uncalibrated, err := p.predict(ctx, c, s.settings(s.reaching(c.machine()), places))
+			calibrated, uncalibrated, err := p.predict(ctx, c, s.settings(s.reachingCurve(c), places))
 			if err != nil {
 				return err
 			}

@@ -31,7 +31,7 @@ func (p project) refitScenariosWith(ctx context.Context, s *space, places []floa
 	var refits []func() error
 	var anchors []scenarios.Point
 	for _, c := range curves {
-		constants := s.reaching(c.machine())
+		constants := s.reachingCurve(c)
 		if len(constants) == 0 || !c.fitsOnlyCPU() {
 			continue
 		}

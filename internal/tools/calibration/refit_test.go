@@ -72,3 +72,15 @@ func TestAFailedRefitLeavesTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestACurveKeepsTheConstantsThatItStates(t *testing.T) {
+	p := scratch(t, func(p settings.Point) float64 {
+		if p.Machine.Handoff != 0.123 {
+			t.Errorf("handoff is %v", p.Machine.Handoff)
+		}
+		return boundByCPU(p)
+	})
+	if _, err := refitted(t, p, "machine.handoff = 0.123\n"+unfittedCurve); err != nil {
+		t.Error(err)
+	}
+}
