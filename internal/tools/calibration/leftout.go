@@ -37,7 +37,7 @@ func (p project) leaveEachOut(ctx context.Context, s *space, all []*evidence, be
 		}
 		var own []*results.Results
 		for _, c := range byMachine[machine] {
-			calibrated, uncalibrated, err := p.predict(ctx, c, s.settings(s.reaching(c.machine()), places))
+			calibrated, uncalibrated, err := p.predict(ctx, c, s.settings(s.reachingCurve(c), places))
 			if err != nil {
 				return err
 			}
@@ -81,7 +81,7 @@ func (p project) predict(ctx context.Context, c *curve, set []string) (calibrate
 	}
 	short := p.model
 	short.Measure = func(ctx context.Context, point settings.Point) (results.Figures, error) {
-		return p.model.Measure(ctx, shorten(point))
+		return p.model.Measure(ctx, p.shorten(point))
 	}
 	uncalibrated, err = p.simulateMeasured(ctx, s, short)
 	return calibrated, uncalibrated, err
