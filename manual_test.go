@@ -104,7 +104,7 @@ func TestThePageOfResultsIsCurrent(t *testing.T) {
 }
 
 var (
-	codeBlock = regexp.MustCompile("(?s)```.*?```")
+	code      = regexp.MustCompile("(?s)```.*?```|`[^`\\n]*`")
 	link      = regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`)
 	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInName = regexp.MustCompile(`[^\w -]`)
@@ -122,7 +122,7 @@ func TestEveryLinkLeadsSomewhereAndEveryPageIsLinked(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, page := range pages {
-		for _, found := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(read(t, page), ""), -1) {
+		for _, found := range link.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {
 			target, anchor := path.Join(path.Dir(page), found[1]), found[2]
 			if found[1] == "" {
 				target = page
