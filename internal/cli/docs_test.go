@@ -19,7 +19,7 @@ func documentedCommands(t *testing.T, page string) (commands [][]string) {
 		line, _, _ = strings.Cut(line, " #")
 		for _, program := range []string{"bufsim ", "go run ./cmd/bufsim "} {
 			if args, found := strings.CutPrefix(line, program); found && inBlock {
-				commands = append(commands, strings.Fields(args))
+				commands = append(commands, strings.Fields(strings.ReplaceAll(args, "'", "")))
 			}
 		}
 	}

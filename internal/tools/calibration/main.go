@@ -7,7 +7,8 @@
 //     the present ones. Each scenario's CPU cost is fitted again for each set.
 //   - It fits a plane to each point's error, and finds the best constants on the planes. The loss grows only with the logarithm of a
 //     large error, so a curve that lacks a mechanism cannot drag them far.
-//   - It simulates that step and half of it, and gives each preset the constants that did best in any simulation.
+//   - It simulates that step and half of it, and gives each preset the constants that did best in any simulation, if they also beat
+//     its present ones in full runs.
 //   - It fits the planes again with each machine left out, simulates that machine, and fits range90 to those errors.
 //   - It tries rival sets, with random weights for the curves and with the costs of cache lines at their bounds. Those that do nearly
 //     as well as the best go into scenarios/ensemble.csv.

@@ -8,7 +8,7 @@
 //
 // These points are missed by over 40%:
 //
-//   - Read locks and reference counts on skylake-224 are up to 160% off. They were measured in a guest, whose threads may lie on few
+//   - Read locks and reference counts on skylake-224 are up to 212% off. They were measured in a guest, whose threads may lie on few
 //     sockets.
 //   - A spinlock without a pause and with few waiters is up to 65% off, as its holder takes it again too easily.
 //   - A ticket lock with one thread more than the cores is far too slow. PostgreSQL has no such lock.
