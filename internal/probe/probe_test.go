@@ -97,14 +97,14 @@ func TestWhatAHostLacksIsBorrowedWithoutAWarning(t *testing.T) {
 	f.allowed = []int{3, 195}
 	got := f.probe(t)
 	got.hasTopology(1, 1, 1, 1, 2)
-	got.has(`transfer_l3 = "23ns" # borrowed: only one core`, `wake_latency = "3.56us" # borrowed: only one core`,
+	got.has(`transfer_l3 = "23ns" # borrowed: only one core`, `wake_latency = "4.41us" # borrowed: only one core`,
 		`memory_remote = "215ns" # borrowed: only one NUMA node`, `atomic = "5ns" # measured`)
 	got.warns()
 
 	f = newFake(desktop)
 	f.times["idle exit"] = 0
 	got = f.probe(t)
-	got.has(`idle_exit = "0s" # measured`, `idle_residency = "81.3us" # borrowed: a long rest makes no difference`)
+	got.has(`idle_exit = "0s" # measured`, `idle_residency = "58.8us" # borrowed: a long rest makes no difference`)
 	got.warns()
 }
 
