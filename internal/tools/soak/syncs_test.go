@@ -17,7 +17,7 @@ var trySyncs = flag.Bool("syncs", false, "leave out each Sync of policies and in
 
 var checksMessage = regexp.MustCompile(`(touched|changed|used) .*queued[^;]*`)
 
-var syncCall = regexp.MustCompile(`\b[bt]\.Sync(Actions)?\(\)`)
+var syncCall = regexp.MustCompile(`[\w.]+\.Sync(Actions)?\(\)`)
 
 // withoutSyncs returns the files below a folder with each Sync made to depend on $BREACH, and the Syncs' places.
 func withoutSyncs(t *testing.T, folder string) (sources map[string]string, places []string) {
