@@ -18,7 +18,7 @@ type Runner struct {
 	// Progress, if not nil, watches a run that has saved points of total done
 	// already. The function that it returns is called as each further one ends.
 	Progress func(saved, total int) (advance func())
-	// Finished, if not nil, sees each of those further points. Calls come at once, and only that point's figures may be read.
+	// Finished, if not nil, sees each of those further points. Jobs call it concurrently, so it may read no other point's figures.
 	Finished func(*results.Results, *results.Point)
 }
 
