@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/bufsim/bufsim/internal/experiment"
 	"github.com/bufsim/bufsim/internal/results"
@@ -71,7 +72,7 @@ func Main() {
 		// Otherwise Go lets finished points' garbage grow as large as the running ones.
 		debug.SetMemoryLimit(int64(experiment.UsableMemory()))
 	}
-	env := &environment{stdout: os.Stdout, stderr: os.Stderr, model: experiment.NewModel(), onTerminal: isTerminal(os.Stderr)}
+	env := &environment{stdout: os.Stdout, stderr: os.Stderr, model: experiment.NewModel(), onTerminal: term.IsTerminal(int(os.Stderr.Fd()))}
 	os.Exit(bufsim(ctx, env, os.Args[1:]))
 }
 

@@ -2,12 +2,9 @@ package cli
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"sync"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/bufsim/bufsim/internal/report"
 	"github.com/bufsim/bufsim/internal/results"
@@ -17,11 +14,6 @@ import (
 type progress struct {
 	mutex sync.Mutex
 	bar   *progressbar.ProgressBar // nil if there is no terminal
-}
-
-func isTerminal(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
 // progressBar returns the function that moves the bar one step. Only a terminal gets a bar.

@@ -83,8 +83,10 @@ func WriteWhole(path string, data []byte) error {
 	return err
 }
 
+const partialEnding = ".bufsim-partial"
+
 func partialPath(path string) string {
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".bufsim-partial")
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+partialEnding)
 }
 
 // PathsWritten returns all that is replaced or removed in writing the named files to a folder.

@@ -77,7 +77,7 @@ func (s *SavedPoints) load(p settings.Point) *results.Figures {
 	return figures
 }
 
-var savedName = regexp.MustCompile(fmt.Sprintf(`^\.?[0-9a-f]{%d}\.json(\.bufsim-partial)?$`, 2*fingerprintBytes))
+var savedName = regexp.MustCompile(fmt.Sprintf(`^\.?[0-9a-f]{%d}\.json(%s)?$`, 2*fingerprintBytes, regexp.QuoteMeta(partialEnding)))
 
 // DiscardOtherPrograms removes the points that other builds have saved, so that a folder does not grow with each
 // change to a policy. It removes nothing else: a folder that holds any other file stays. s may be nil.

@@ -82,12 +82,12 @@ const (
 
 // estimateShape takes the leaves from the index's size, and the inner pages from the width of its key.
 func (t *table) estimateShape(x *index) settings.Index {
-	const usablePage, innerFill, leafFill, tupleHeader, linePointer, usualWidth = 8152, 0.7, 0.9, 8, 4, 8
+	const usablePage, innerFill, leafFill, tupleHeader, usualWidth = 8152, 0.7, 0.9, 8, 8
 	var width float64
 	for _, name := range x.Columns[:x.KeyColumns] {
 		width += cmp.Or(t.column(name).Width, usualWidth)
 	}
-	entry := float64(math.Ceil(width/8)*8) + tupleHeader + linePointer
+	entry := float64(math.Ceil(width/8)*8) + tupleHeader + settings.LinePointerSize
 	children := max(usablePage*innerFill/entry-1, fewestChildren)
 	keys := usablePage * leafFill / entry
 	if besideRoots := x.Pages - 2*float64(t.parts); besideRoots > 0 {

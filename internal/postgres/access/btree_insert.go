@@ -12,6 +12,8 @@ import (
 // leafFill is how full a leaf is at first, in percent.
 const leafFill = 90
 
+const leafBytes = int64(settings.PageSize) * leafFill / 100
+
 // newVersion describes a row that gets new index entries.
 type newVersion struct {
 	isNewRow bool
@@ -56,7 +58,7 @@ func (a *Methods) insertIndexEntries(b *Backend, t *Table, key Key, version newV
 func (a *Methods) logLeaf(b *Backend, index *Index, block int64, id buffer.ID, bytes int) {
 	p := a.pageOf(b, index.Relation, block)
 	p.known = true
-	a.logChange(b, id, bytes+a.imageOf(p, int(settings.PageSize)*leafFill/100))
+	a.logChange(b, id, bytes+a.imageOf(p, int(leafBytes)))
 }
 
 // entryOf returns the place of a row's entry in a table's nth index. A scattered index is on a column that has nothing to do with the key.
@@ -163,7 +165,7 @@ func (a *Methods) deleteOrDedupOnePage(b *Backend, index *Index, entry Key, id b
 }
 
 func (x *Index) entrySize() int32 {
-	return int32(int64(settings.PageSize) * leafFill / 100 / x.keysPerLeaf)
+	return int32(leafBytes / x.keysPerLeaf)
 }
 
 // overflows reports whether a leaf has too many entries. Its parts fill alike, so they all split at about the same time.
