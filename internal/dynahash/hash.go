@@ -31,27 +31,39 @@ func Hash(function settings.TagHash, tag ...uint32) uint32 {
 	return final3(a+rest[0], b+rest[1], c)
 }
 
-// The functions below are Bob Jenkins's lookup2 and lookup3.
+// The functions below are Bob Jenkins's lookup2 and lookup3. Go unrolls no loop, so their rounds are written out.
 
 func mix2(a, b, c uint32) (_, _, _ uint32) {
-	for _, shifts := range [...][3]int{{13, 8, 13}, {12, 16, 5}, {3, 10, 15}} {
-		a = (a - b - c) ^ c>>shifts[0]
-		b = (b - c - a) ^ a<<shifts[1]
-		c = (c - a - b) ^ b>>shifts[2]
-	}
-	return a, b, c
+	a, b, c = round2(a, b, c, 13, 8, 13)
+	a, b, c = round2(a, b, c, 12, 16, 5)
+	return round2(a, b, c, 3, 10, 15)
+}
+
+func round2(a, b, c uint32, first, second, third uint) (_, _, _ uint32) {
+	a = (a - b - c) ^ c>>first
+	b = (b - c - a) ^ a<<second
+	return a, b, (c - a - b) ^ b>>third
 }
 
 func mix3(a, b, c uint32) (_, _, _ uint32) {
-	for _, turn := range [...]int{4, 6, 8, 16, 19, 4} {
-		a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, turn)
-	}
+	round := func(turn int) { a, b, c = b, c+b, (a-c)^bits.RotateLeft32(c, turn) }
+	round(4)
+	round(6)
+	round(8)
+	round(16)
+	round(19)
+	round(4)
 	return a, b, c
 }
 
 func final3(a, b, c uint32) uint32 {
-	for _, turn := range [...]int{14, 11, 25, 16, 4, 14, 24} {
-		a, b, c = b, (c^b)-bits.RotateLeft32(b, turn), a
-	}
+	round := func(turn int) { a, b, c = b, (c^b)-bits.RotateLeft32(b, turn), a }
+	round(14)
+	round(11)
+	round(25)
+	round(16)
+	round(4)
+	round(14)
+	round(24)
 	return b
 }

@@ -7,10 +7,16 @@ import (
 
 // drawRow returns the ordinal of a key's first entry.
 func (p *position) drawRow() int64 {
-	t, key := p.target, p.drawKey()
+	if p.target.foresight != nil {
+		return p.foreseenRow()
+	}
+	return p.target.rowOf(p.drawKey(), &p.keys)
+}
+
+func (t *target) rowOf(key int64, random *sim.Random) int64 {
 	row := t.From + key
 	if t.AnyRow {
-		row = t.From + int64(float64(float64(key)+p.keys.Float())*t.spacing)
+		row = t.From + int64(float64(float64(key)+random.Float())*t.spacing)
 	} else if t.spacing > 0 {
 		row = t.From + int64(float64(key)*t.spacing)
 	}

@@ -71,6 +71,7 @@ func (a answer) endedKind() int { return int(a&(1<<kindBits-1)) - 1 }
 func NewDriver(server *postgres.Server, point settings.Point, seed sim.Seed) *Driver {
 	machine := server.Machine
 	scripts, kinds := compile(point, server.Catalog)
+	giveForesight(scripts, seed)
 	d := &Driver{
 		Kinds: kinds, ByKind: make([]Histogram, len(kinds)), Dedicated: make([]Histogram, len(kinds)),
 		server:     server,

@@ -55,10 +55,11 @@ type part struct {
 // target is a table, and how its rows are chosen.
 type target struct {
 	*settings.Statement
-	verb  *settings.Verb
-	table *access.Table
-	index *access.Index // nil unless rows are looked up
-	keys  keys
+	verb      *settings.Verb
+	table     *access.Table
+	index     *access.Index // nil unless rows are looked up
+	keys      keys
+	foresight *foresight // nil if each client draws its keys as it needs them
 	// The lists of keys, from 1, that it fills for a later same_row and that its own same_row reads.
 	remembers, recalls int
 	// leader is the earlier target whose rows decide its keys, if it follows one.

@@ -27,7 +27,7 @@ func (m *Table) Check(idle bool) {
 			tagged++
 		}
 	}
-	entries := 0
+	entries := -len(m.evicted)
 	for _, s := range m.index {
 		entries += int(min(s.next, 1))
 	}

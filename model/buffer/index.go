@@ -11,7 +11,10 @@ type slot struct {
 	next uint32 // the buffer's ID plus one, so that 0 is an empty slot
 }
 
-func newIndex(buffers int) index { return sim.Large[slot](2*buffers + 1) }
+func slotOf(tag Tag, id ID) slot { return slot{tag.Hash(), uint32(id) + 1} }
+
+// newIndex leaves room for the slots of evicted pages that have yet to be removed.
+func newIndex(buffers int) index { return sim.Large[slot](2*buffers + fetchedTogether + 1) }
 
 func (x index) home(hash uint32) int { return int(uint64(hash) * uint64(len(x)) >> 32) }
 
@@ -32,19 +35,18 @@ func (x index) find(tag Tag, headers []Header) ID {
 	return None
 }
 
-func (x index) add(tag Tag, id ID) {
-	hash := tag.Hash()
-	i := x.home(hash)
+func (x index) add(s slot) {
+	i := x.home(s.hash)
 	for x[i].next != 0 {
 		i = x.after(i)
 	}
-	x[i] = slot{hash, uint32(id) + 1}
+	x[i] = s
 }
 
 // remove closes the gap that it makes, by moving back each later slot that would be cut off from its home.
-func (x index) remove(tag Tag, id ID) {
-	gap := x.home(tag.Hash())
-	for x[gap].next != uint32(id)+1 {
+func (x index) remove(s slot) {
+	gap := x.home(s.hash)
+	for x[gap] != s {
 		gap = x.after(gap)
 	}
 	for i := x.after(gap); x[i].next != 0; i = x.after(i) {

@@ -18,15 +18,22 @@ func TestTheIndexFindsWhatTheHeadersHold(t *testing.T) {
 		for i := range headers {
 			headers[i].Tag = NoTag
 		}
+		var evicted []slot
+		late := rapid.IntRange(1, fetchedTogether).Draw(t, "removed together")
 		for range 100 {
 			id, tag := ID(rapid.IntRange(0, len(headers)-1).Draw(t, "buffer")), Tag(rapid.IntRange(0, pages-1).Draw(t, "page"))
 			if old := headers[id].Tag; old != NoTag {
-				x.remove(old, id)
+				if evicted = append(evicted, slotOf(old, id)); len(evicted) == late {
+					for _, s := range evicted {
+						x.remove(s)
+					}
+					evicted = nil
+				}
 				delete(holder, old)
 				headers[id].Tag = NoTag
 			}
 			if _, held := holder[tag]; !held {
-				x.add(tag, id)
+				x.add(slotOf(tag, id))
 				headers[id].Tag, holder[tag] = tag, id
 			}
 			for tag := range Tag(pages) {

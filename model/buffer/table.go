@@ -22,6 +22,7 @@ import (
 type Table struct {
 	pool  *Pool
 	index index
+	prefetching
 	// recent has tags that were looked up lately, whose lines are still in the CPU's caches.
 	// Each set holds two, the newer first, or two hot pages that met there would both seem cold.
 	recent [2048][2]Tag
@@ -61,6 +62,8 @@ func NewTable(pool *Pool, locks *lock.System, state *sim.State) *Table {
 		stall:    locks.Machine.Activity("Stall:BufferTable"),
 	}
 	sim.KeepSlice(state, (*[]slot)(&m.index))
+	sim.KeepSlice(state, &m.evicted)
+	m.unhidden = m.index
 	pool.shared.And("the mapping table", &m.index)
 	if config.BufferMapping != settings.GlobalLock && config.NumBufferPartitions > 1 {
 		m.freelists = dynahash.NewFreelists(locks, "BufferTableHeader", "BufferTableFreelist", config.HashFreelists, m.elements.Translation, m.stall)
@@ -131,13 +134,13 @@ func (m *Table) Delete(t *cpu.Task, tag Tag) {
 func (m *Table) Retag(id ID, tag Tag) {
 	h := &m.pool.headers[id]
 	if h.Tag != NoTag {
-		m.index.remove(h.Tag, id)
+		m.removeLater(slotOf(h.Tag, id))
 	}
 	h.Tag, h.Flags, h.Usage = tag, 0, 0
 	if tag != NoTag {
 		if m.Peek(tag) != None {
 			sim.Fail("block %d of relation %d is in two buffers", tag.Block(), tag.Relation())
 		}
-		m.index.add(tag, id)
+		m.index.add(slotOf(tag, id))
 	}
 }

@@ -88,8 +88,16 @@ func (b *Backend) dropPin(id buffer.ID) (use buffer.Use, last bool) {
 		return pin.use, false
 	}
 	use = pin.use
-	*pin, b.pins = b.pins[len(b.pins)-1], b.pins[:len(b.pins)-1]
+	b.forgetPin(pin)
 	return use, true
+}
+
+func (b *Backend) forgetPin(pin *privatePin) {
+	last := len(b.pins) - 1
+	if pin != &b.pins[last] { // copying what has just been changed stalls the host
+		*pin = b.pins[last]
+	}
+	b.pins = b.pins[:last]
 }
 
 // unpinBuffer queues UnpinBuffer. In a design with BufMgrLock, the caller holds that.

@@ -61,7 +61,7 @@ func (m *Manager) movePinToStream(b *Backend, id buffer.ID) (cached bool) {
 	b.streamPins++
 	pin := b.pinOf(id)
 	if cached = pin.cached; pin.count == 1 {
-		*pin, b.pins = b.pins[len(b.pins)-1], b.pins[:len(b.pins)-1]
+		b.forgetPin(pin)
 		return cached
 	}
 	pin.count--
