@@ -89,6 +89,9 @@ func (s *Strategy) hasFreeBuffer(t *cpu.Task) bool {
 	return length > 0
 }
 
+// Listed returns how many buffers the freelist has, at no cost.
+func (s *Strategy) Listed() int { return s.free.length }
+
 // locked runs f with a hand or, if h is nil, the freelist to itself.
 func (s *Strategy) locked(t *cpu.Task, h *hand, f func()) {
 	s.control.guard.lock(t, h)

@@ -25,12 +25,13 @@ type recorder struct {
 	stop         func() // ends the watching of the present repeat
 }
 
-// observe simulates p as a plain run would, and returns all but the outcomes of the what-ifs.
+// observe simulates p, and returns all but the outcomes of the what-ifs.
 func observe(ctx context.Context, simulator *simulation.Simulator, p scenarios.Point) (*Variant, error) {
 	r := new(recorder)
 	figures, err := simulator.Observe(ctx, p.Point, simulation.Observer{
-		Measuring: r.start,
-		Done:      func(*simulation.World) { r.stop() },
+		TimesRests: true,
+		Measuring:  r.start,
+		Done:       func(*simulation.World) { r.stop() },
 	})
 	if err != nil {
 		return nil, err

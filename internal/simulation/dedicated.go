@@ -46,14 +46,14 @@ func (w *World) runBesideDedicated(rate float64) []batch {
 	w.timeDedicated(int64(w.Point.Clients))
 	affordable := (w.Machine.Now() - start).Times(float64(steps) / float64(w.Machine.Steps()-firstStep))
 	if cycle := w.Driver.Cycle(); w.Driver.CyclesTimed() && cycle <= affordable {
-		return w.runUntilPrecise(rate, cycle*shortCycles/minBatches)
+		return w.runUntilPrecise(rate, cycle*shortCycles/minBatches, new(earlyEnd))
 	}
 	return []batch{w.sampleCycle()}
 }
 
 func (w *World) sampleCycle() (all batch) {
 	run := w.Point.Run
-	each := max(run.MinTransactions/int64(run.Repeats*windows), 8*int64(w.Point.Clients))
+	each := max(run.Transactions()/int64(run.Repeats*windows), 8*int64(w.Point.Clients))
 	stretch := func() sim.Time { return w.Driver.NextStretch(windows) }
 	for w.Driver.BeginCycles(); !w.Driver.CyclesDone(); {
 		budget := w.followBudget() / windows

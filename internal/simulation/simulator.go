@@ -44,6 +44,8 @@ type Observer struct {
 	Counted func(*World)
 	// ChecksSync makes a program fail if it touches shared state with steps still queued.
 	ChecksSync bool
+	// TimesRests times the whole of a background process's rest, for an observer that cannot weigh samples of it.
+	TimesRests bool
 }
 
 // Measure simulates p.
@@ -66,7 +68,7 @@ func (s *Simulator) Observe(ctx context.Context, p settings.Point, o Observer) (
 // measure runs the repeats of p from a warm state.
 func (state *warmState) measure(ctx context.Context, p settings.Point, o Observer) (results.Figures, error) {
 	total := newTally()
-	for repeat := 0; repeat < total.wantedRepeats(p.Run); repeat++ {
+	for repeat := 0; repeat < total.wantedRepeats(p.Run); repeat = len(total.repeats) {
 		w := newWorld(ctx, p, sim.Seed(p.Run.Seed).Derive("repeat", repeat), o)
 		err := w.guard(func() {
 			state.restore(w, repeat)

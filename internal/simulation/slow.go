@@ -14,11 +14,15 @@ import (
 // than can be simulated step by step. This file brings them to their steady
 // state by cheaper means.
 
+func (w *World) settlesSlowly() bool {
+	return w.Server.Checkpointer != nil || w.Point.Workload.TerminalsPerScale > 0
+}
+
 // settle leads a repeat in to its steady state, and returns the rate. The checkpointer starts at
 // another phase of its cycle in each repeat; the need for page images goes through all of them.
 func (w *World) settle(repeat int) float64 {
-	server, spec := w.Server, &w.Point.Workload
-	if server.Checkpointer == nil && spec.TerminalsPerScale == 0 {
+	server := w.Server
+	if !w.settlesSlowly() {
 		return w.leadIn()
 	}
 	w.Driver.HoldBackThinking()
@@ -73,7 +77,7 @@ func (w *World) sweepLength(rate float64) float64 {
 		all := max(float64(rate*run.Duration.Seconds()), 1)
 		return all / math.Ceil(all/max(usualSweep, least))
 	}
-	return max(float64(run.MinTransactions)/(usualRepeats*minBatches), least)
+	return max(float64(run.Transactions())/(usualRepeats*minBatches), least)
 }
 
 var horizonStall = basis.Estimated(int64(100), "the transactions for which a pre-empted backend keeps its snapshot")

@@ -22,6 +22,16 @@ import (
 
 var seldomWaits = basis.Estimated(int64(100), "with more transactions than this for each wait, no lock is contended enough to be stalled")
 
+// leadInFromStall is a lead-in with a stall, if a lock is contended. The first repeat has
+// shown the rate without one, so this need not wait for convoys before the stall too.
+func (w *World) leadInFromStall(unstalled float64) float64 {
+	last := w.fallOutOfStep()
+	if !w.stallBusiestLock(unstalled) {
+		return w.awaitConvoys(last)
+	}
+	return w.outlastStall(unstalled, w.leadIn())
+}
+
 // stallBusiestLock holds up a holder of the LWLock that is most often taken exclusively,
 // until all clients can have queued behind it. It reports false if no lock is contended.
 func (w *World) stallBusiestLock(rate float64) bool {
@@ -69,22 +79,30 @@ func (w *World) outlastStall(before, after float64) float64 {
 	return after
 }
 
-// wantedRepeats doubles a few repeats that have fallen into two states, since
-// the luck of one would otherwise move the mean by a third of the gap between them.
+// wantedRepeats doubles a few repeats that have fallen into two states, since the luck of one would otherwise
+// move the mean by a third of the gap between them. It also doubles sampled rounds that differ too much.
 func (t *tally) wantedRepeats(run settings.Run) int {
-	if run.Repeats == usualRepeats && run.Duration == 0 && len(t.repeats) >= run.Repeats && statesOf(t.repeats[:run.Repeats]) != nil {
+	if run.Repeats != usualRepeats || run.Duration > 0 || len(t.repeats) < run.Repeats {
+		return run.Repeats
+	}
+	first := t.repeats[:run.Repeats]
+	if means := meansOf(first); statesOf(first) != nil || t.sampled && exact.HalfInterval95(means) > run.Precision*exact.Mean(means) {
 		return 2 * run.Repeats
 	}
 	return run.Repeats
 }
 
+func meansOf(repeats [][]batch) (means []float64) {
+	for _, batches := range repeats {
+		means = append(means, joined(batches).rate())
+	}
+	return means
+}
+
 // statesOf returns the two states that repeats fall into, the slower first, or nil if there is one.
 func statesOf(repeats [][]batch) []results.State {
 	sorted := slices.SortedFunc(slices.Values(repeats), func(a, b []batch) int { return cmp.Compare(joined(a).rate(), joined(b).rate()) })
-	var means []float64
-	for _, batches := range sorted {
-		means = append(means, joined(batches).rate())
-	}
+	means := meansOf(sorted)
 	split := 0
 	for i := 1; i < len(means); i++ {
 		if means[i-1] > 0 && means[i] > apart*means[i-1] && (split == 0 || means[i]/means[i-1] > means[split]/means[split-1]) {

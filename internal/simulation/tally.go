@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/bufsim/bufsim/internal/postgres/bufmgr"
@@ -25,6 +24,8 @@ type tally struct {
 	kinds          []kindTally
 	relations      map[string]*relationTally
 	warnings       []string
+	sampled        bool // the repeats are rounds of one run
+	early          earlyEnd
 }
 
 type relationTally struct {
@@ -43,7 +44,7 @@ func newTally() *tally {
 // add takes what a world has counted, which then counts from zero again.
 func (t *tally) add(w *World, batches []batch) {
 	server, strategy := w.Server, w.Server.Buffers.Strategy
-	t.repeats = append(t.repeats, batches)
+	t.repeats, t.sampled = append(t.repeats, batches), w.sampled
 	t.checkpoints.add(w)
 	t.timed += w.Driver.Completed - w.counted
 	t.untimed += w.untimed
@@ -149,27 +150,4 @@ func (t *tally) shares() map[string]float64 {
 		}
 	}
 	return shares
-}
-
-// weighed is the waits and response times of a run whose timed windows also stand for the time skipped after them.
-type weighed struct {
-	times     map[string]float64
-	latencies workload.Histogram
-	byKind    []workload.Histogram
-}
-
-// take adds, so many times over, what a world has recorded since the last call.
-func (all *weighed) take(w *World, weight float64) {
-	if all.times == nil {
-		all.times, all.byKind = map[string]float64{}, make([]workload.Histogram, len(w.Driver.ByKind))
-	}
-	for name, spent := range w.Machine.TakeTimes() {
-		all.times[name] += math.Trunc(float64(spent) * weight)
-	}
-	all.latencies.Merge(&w.Driver.Latencies, weight)
-	w.Driver.Latencies = workload.Histogram{}
-	for kind := range all.byKind {
-		all.byKind[kind].Merge(&w.Driver.ByKind[kind], weight)
-	}
-	clear(w.Driver.ByKind)
 }

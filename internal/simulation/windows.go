@@ -79,7 +79,7 @@ func (w *World) skipWithin(budget *int64, length sim.Time, rate float64) (follow
 	if followed < length {
 		*budget = 0
 		if w.hasSlowUpkeep() {
-			w.pass(length-followed, 0, false)
+			w.pass(passage{length: length - followed, omitsCycles: true})
 		} else {
 			w.Server.Skipped += length - followed
 			w.Driver.SkipDedicated(length-followed, false)

@@ -3,11 +3,8 @@ package simulation
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/postgres"
-	"github.com/bufsim/bufsim/internal/postgres/shmem"
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/internal/syncheck"
 	"github.com/bufsim/bufsim/internal/workload"
@@ -27,6 +24,8 @@ type World struct {
 	untimed  int64
 	warnings []string
 	weighed  weighed
+	// timesAll is the observer's, and sampled says that the pacemaker's rests are sampled.
+	timesAll, sampled bool
 	// settledCycle is the transactions of a real checkpoint cycle, as its scale models found it.
 	settledCycle float64
 	// What the tally has taken already, of counts that never go back to zero.
@@ -35,7 +34,7 @@ type World struct {
 }
 
 func newWorld(ctx context.Context, p settings.Point, seed sim.Seed, o Observer) *World {
-	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx, watchdog: newWatchdog(p)}
+	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx, timesAll: o.TimesRests, watchdog: newWatchdog(p)}
 	if o.ChecksSync {
 		w.Machine.Checker = new(syncheck.Checker)
 	}
@@ -89,62 +88,6 @@ const (
 const forever = sim.Horizon + 1
 
 func (w *World) runFor(length sim.Time) { w.runUntil(w.Machine.Now()+length, seldom, nil) }
-
-var skipSlice = basis.Estimated(10*sim.Millisecond, "how finely a skip interleaves transactions with the background processes' rounds")
-
-// skip lets a long time pass cheaply. It stops the clients between
-// transactions, runs as many untimed as they would finish at a rate, with the
-// background processes' rounds among them, and lets them go on.
-func (w *World) skip(length sim.Time, rate float64) { w.pass(length, rate, true) }
-
-// pass is skip. Without followCycles, the dedicated clients that have one move on in it but do not do its work.
-func (w *World) pass(length sim.Time, rate float64, followCycles bool) {
-	server := w.Server
-	if w.pause(); w.Driver.HasCycles() || w.hasSlowUpkeep() {
-		w.Machine.TakeTimes() // the clients may have waited long for another process to park
-	}
-	ran := int64(0)
-	for passed := sim.Time(0); passed < length; {
-		w.checkInterrupt()
-		step := min(skipSlice, length-passed)
-		passed += step
-		due := int64(rate * passed.Seconds())
-		w.Driver.RunUntimed(due - ran)
-		ran = due
-		server.Skipped += step
-		w.Driver.SkipDedicated(step, followCycles)
-		if w.Driver.SkipResidents(step) {
-			w.pause()
-			w.Machine.TakeTimes()
-		}
-		server.Storage.Elapse(step)
-		for _, p := range server.Processes {
-			if p.Resting() {
-				p.Skip(step)
-			}
-		}
-	}
-	w.untimed += ran
-	for _, p := range server.Processes {
-		p.Reschedule()
-	}
-	w.Driver.Resume()
-}
-
-// pause stops the clients between transactions, and waits until the background processes hold nothing.
-func (w *World) pause() {
-	hold := func(held bool) {
-		for _, p := range w.Server.Processes {
-			p.Held = held
-		}
-	}
-	hold(true)
-	defer hold(false)
-	busy := func(p *shmem.Process) bool { return !p.Resting() && !p.HoldsNothing }
-	w.Driver.Pause()
-	// Once all are at rest, each further step would be long, and count as the clients' time.
-	w.runUntil(forever, 1, func() bool { return w.Driver.Paused() && !slices.ContainsFunc(w.Server.Processes, busy) })
-}
 
 // Drain stops the clients between transactions, lets every process come to
 // rest, calls look, and runs on for so many transactions. It is for Observer.Counted.

@@ -12,6 +12,7 @@ type Index struct {
 	table       *Table
 	levels      []level // of each tree, from the root down to the leaves
 	treePages   int64
+	rootBlock   int64 // within each tree
 	keysPerLeaf int64
 	// scattered says that neighbouring entries lead anywhere in the heap.
 	scattered bool
@@ -27,7 +28,7 @@ type tree struct {
 }
 
 func (x tree) metapage() buffer.Tag { return x.Tag(x.firstBlock) }
-func (x tree) root() buffer.Tag     { return x.Tag(x.firstBlock + x.blockOf(0, 0)) }
+func (x tree) root() buffer.Tag     { return x.Tag(x.firstBlock + x.rootBlock) }
 
 func (x *Index) treeOf(key Key) tree { return tree{x, int64(x.table.PartitionOf(key)) * x.treePages} }
 
@@ -50,7 +51,7 @@ func newIndex(r *Relation, table *Table, spec settings.Index) *Index {
 		l = level{leaves: l.leaves * int64(spec.ChildrenPerPage), firstAt: l.leaves + l.lag, lag: 2*l.leaves + l.lag}
 	}
 	x.Pages = x.treePages * int64(table.spec.Parts())
-	x.loadedPages = x.Pages
+	x.loadedPages, x.rootBlock = x.Pages, x.blockOf(0, 0)
 	return x
 }
 

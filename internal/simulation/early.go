@@ -1,0 +1,54 @@
+package simulation
+
+import "github.com/bufsim/bufsim/internal/basis"
+
+// Unless the scenario asks for a number of transactions, a calm point ends after a half, a quarter or an eighth of the
+// usual ones. Whole fractions let two variants often measure the same keys, whose noise then cancels in a change.
+
+// earlyEnd is what the repeats of a point know of that. The first one chooses the length
+// for all, since repeats that each stopped at a lucky stretch would give too narrow an interval.
+type earlyEnd struct {
+	chosen int // the divisor with which the first repeat ended, or 0 until then
+	left   int // the divisor that the present repeat will have reached at its next look
+}
+
+const greatestDivisor = 8
+
+var (
+	narrowEnough = basis.Estimated(0.007, "the interval at which a calm point may end early, unless a third of run.precision is less")
+	turnsInBatch = basis.Estimated(8, "the transactions of each client that the batches of a point that ends early hold at least")
+)
+
+// begin returns by how much to divide the usual transactions of a batch.
+func (e *earlyEnd) begin(w *World, usual float64) float64 {
+	if e.left = e.chosen; e.chosen > 0 {
+		return float64(e.left)
+	}
+	e.left, e.chosen = 1, 1
+	for w.isCalm() && e.left < greatestDivisor && usual >= float64(2*e.left*turnsInBatch*w.Point.Clients) {
+		e.left *= 2
+	}
+	return float64(e.left)
+}
+
+// reached reports whether a repeat, whose batches have just filled or been doubled, may end with such an interval.
+func (e *earlyEnd) reached(w *World, spread float64, sampled bool) bool {
+	narrow := min(narrowEnough, w.Point.Run.Precision/3)
+	if e.left <= e.chosen { // a later repeat goes on only if it is clearly unlike the first
+		narrow *= 2
+	}
+	if e.left > 1 && spread <= narrow && sampled && w.isCalm() {
+		e.chosen = max(e.chosen, e.left)
+		return true
+	}
+	e.left /= 2
+	return false
+}
+
+// isCalm rules out all that works more slowly than a short run can see: writes, the disk,
+// background rounds, dedicated clients, time slices, and the convoys that follow a spinner's sleep.
+func (w *World) isCalm() bool {
+	p, server := w.Point, w.Server
+	return p.Run.MinTransactions == 0 && server.Checkpointer == nil && server.Pacemaker == nil && !server.Storage.Evicts() &&
+		!w.Driver.HasCycles() && p.Clients <= p.Machine.Threads() && w.spinSleeps() == 0
+}
