@@ -1,6 +1,10 @@
 package simulation
 
-import "github.com/bufsim/bufsim/internal/basis"
+import (
+	"github.com/bufsim/bufsim/internal/basis"
+	"github.com/bufsim/bufsim/internal/settings"
+	"github.com/bufsim/bufsim/model/buffer"
+)
 
 // Unless the scenario asks for a number of transactions, a calm point ends after a half, a quarter or an eighth of the
 // usual ones. Whole fractions let two variants often measure the same keys, whose noise then cancels in a change.
@@ -15,8 +19,8 @@ type earlyEnd struct {
 const greatestDivisor = 8
 
 var (
-	narrowEnough = basis.Estimated(0.007, "the interval at which a calm point may end early, unless a third of run.precision is less")
-	turnsInBatch = basis.Estimated(8, "the transactions of each client that the batches of a point that ends early hold at least")
+	narrowEnough = basis.Estimated(0.009, "the interval at which a calm point may end early, unless a third of run.precision is less")
+	turnsInBatch = basis.Estimated(4, "the transactions of each client that the batches of a point that ends early hold at least")
 )
 
 // begin returns by how much to divide the usual transactions of a batch.
@@ -49,6 +53,20 @@ func (e *earlyEnd) reached(w *World, spread float64, sampled bool) bool {
 // background rounds, dedicated clients, time slices, and the convoys that follow a spinner's sleep.
 func (w *World) isCalm() bool {
 	p, server := w.Point, w.Server
-	return p.Run.MinTransactions == 0 && server.Checkpointer == nil && server.Pacemaker == nil && !server.Storage.Evicts() &&
-		!w.Driver.HasCycles() && p.Clients <= p.Machine.Threads() && w.spinSleeps() == 0
+	return p.Run.MinTransactions == 0 && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
+		server.Checkpointer == nil && server.Pacemaker == nil && !server.Storage.Evicts() &&
+		!w.Driver.HasCycles() && !w.hasSlowUpkeep() && p.Workload.OfferedRate(p.Clients) == 0 &&
+		p.Clients <= p.Machine.Threads() && w.spinSleeps() == 0
+}
+
+var cachingAccesses = basis.Estimated(int64(12_000), "the buffer accesses after which the CPU's caches hold the pages that they will keep")
+
+// warmCPUCaches runs untimed what would otherwise slow a short measurement: the first visits to an index's inner pages.
+func (w *World) warmCPUCaches() {
+	buffers := w.Server.Buffers
+	buffers.Trace = func(tag buffer.Tag) { buffers.Table.NoteLookUp(tag) }
+	for limit, ran := w.accesses()+cachingAccesses, int64(0); w.accesses() < limit && ran < cachingAccesses; ran++ {
+		w.Driver.RunUntimed(1)
+	}
+	buffers.Trace = nil
 }

@@ -26,8 +26,11 @@ func (w *World) tell(observer func(*World)) {
 
 // prepare starts the world and runs it until it can be measured. It returns the rate, if it has had to find one.
 func (w *World) prepare(total *tally, repeat int) (rate float64) {
-	w.start()
 	transient := w.Point.Run.Duration > 0
+	if w.isCalm() {
+		w.warmCPUCaches()
+	}
+	w.start()
 	if w.Point.Run.Start != settings.Steady {
 		if transient {
 			return 0
@@ -92,7 +95,11 @@ func (w *World) leadIn() float64 { return w.awaitConvoys(w.fallOutOfStep()) }
 
 func (w *World) fallOutOfStep() batch {
 	run := w.Point.Run
-	each := max(3*int64(w.Point.Clients), min(run.Transactions()/(10*usualRepeats), longLeadIn), 1)
+	each := min(run.Transactions()/(10*usualRepeats), longLeadIn)
+	if w.isCalm() {
+		each /= 2
+	}
+	each = max(each, 3*int64(w.Point.Clients))
 	complete := func() {
 		target, notBefore := w.Driver.Completed+each, w.Machine.Now()+minLeadIn/2
 		// Very long or very rare transactions are not waited for beyond one for each client.

@@ -30,7 +30,7 @@ func (w *World) settleRounds(repeat int, rate float64) {
 
 // samplesRests rules out what a pause would disturb or a window could miss.
 func (w *World) samplesRests() bool {
-	return !w.timesAll && w.Server.Checkpointer == nil && !w.Server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
+	return !w.timesAll && w.Point.Run.MinTransactions == 0 && w.Server.Checkpointer == nil && !w.Server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
 		w.Point.Workload.OfferedRate(w.Point.Clients) == 0 && w.Server.Buffers.Strategy.WakeReclaimer == nil && w.spinSleeps() == 0
 }
 

@@ -97,13 +97,20 @@ func (m *Table) FindKnown(t *cpu.Task) {
 // search charges for reaching a tag's place.
 func (m *Table) search(t *cpu.Task, tag Tag) (hot bool) {
 	t.Compute(searchWork)
+	if hot = m.NoteLookUp(tag); !hot {
+		t.Delay(sim.Time(searchMisses)*m.elements.Latency(t, 0), m.stall)
+	}
+	return hot
+}
+
+// NoteLookUp makes a page one that was looked up lately, and reports whether it already was.
+//
+// Deprecated: It is for bufsim's own use, and will keep working.
+func (m *Table) NoteLookUp(tag Tag) (hot bool) {
 	recent := &m.recent[tag.Hash()>>21]
 	hot = recent[0] == tag || recent[1] == tag
 	if recent[0] != tag {
 		recent[0], recent[1] = tag, recent[0]
-	}
-	if !hot {
-		t.Delay(sim.Time(searchMisses)*m.elements.Latency(t, 0), m.stall)
 	}
 	return hot
 }

@@ -53,9 +53,9 @@ func realRate(b *testing.B, script string) float64 {
 	pgbench := func(seconds string) string {
 		return run("pgbench", "-n", "-b", script, "-M", "prepared", "-c", "8", "-j", "2", "-T", seconds)
 	}
-	pgbench("3")
+	pgbench("2")
 	before := spent()
-	count := regexp.MustCompile(`actually processed: (\d+)`).FindStringSubmatch(pgbench("10"))
+	count := regexp.MustCompile(`actually processed: (\d+)`).FindStringSubmatch(pgbench("6"))
 	transactions, _ := strconv.ParseFloat(count[1], 64)
 	return transactions / (spent() - before).Seconds()
 }

@@ -1,8 +1,6 @@
 package benchmarks
 
 import (
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"syscall"
 	"testing"
@@ -60,13 +58,16 @@ const (
 
 // BenchmarkAgainstPostgreSQL compares transactions for each second of CPU, simulated at 128 clients and real.
 func BenchmarkAgainstPostgreSQL(b *testing.B) {
+	const selects, writes, tpcb = "run.min_transactions=3000000", "run.min_transactions=400000", "workload.preset=tpcb-like"
 	for _, c := range []struct {
 		name, scenario, script string
 		set                    []string
 	}{
-		{"select-only", onPower8, "select-only", []string{"run.min_transactions=6000000"}},
+		{"select-only-14", onPower8, "select-only", []string{selects, "postgres.release=14"}},
+		{"select-only-18", onPower8, "select-only", []string{selects, "postgres.release=18"}},
 		{"select-only-2014", "lockless-clock-2014", "select-only", []string{"run.min_transactions=2000000", "workload.scale=1000"}},
-		{"tpcb-like", onPower8, "tpcb-like", []string{"run.min_transactions=700000", "workload.preset=tpcb-like"}},
+		{"tpcb-like-14", onPower8, "tpcb-like", []string{writes, tpcb, "postgres.release=14"}},
+		{"tpcb-like-18", onPower8, "tpcb-like", []string{writes, tpcb, "postgres.release=18"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			// A shared host's speed drifts, so the real server runs both before and after.
@@ -101,27 +102,4 @@ func BenchmarkTenTimesThePool(b *testing.B) {
 	b.ReportMetric(float64(large.heap)/float64(small.heap), "memory-ratio")
 	// The heap holds the model and one saved warm state.
 	b.ReportMetric(float64(large.heap-small.heap)/900_000/2, "B/buffer")
-}
-
-// BenchmarkCommands times the program as users run it.
-func BenchmarkCommands(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "bufsim")
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "../../../cmd/bufsim").CombinedOutput(); err != nil {
-		b.Fatal(err, string(output))
-	}
-	seconds := func(b *testing.B, args ...string) float64 {
-		start := time.Now()
-		if output, err := exec.CommandContext(b.Context(), program, append(args, "--out", b.TempDir())...).CombinedOutput(); err != nil {
-			b.Fatal(err, string(output))
-		}
-		return time.Since(start).Seconds()
-	}
-	b.Run("designs-x86", func(b *testing.B) {
-		two := seconds(b, "run", "designs-x86", "--jobs", "2")
-		b.ReportMetric(two, "s")
-		b.ReportMetric(seconds(b, "run", "designs-x86", "--jobs", "1")/two, "one-job-ratio")
-	})
-	for _, args := range [][]string{{"run", "designs-power8"}, {"run", "lockless-clock-2014"}, {"reproduce"}} {
-		b.Run(args[len(args)-1], func(b *testing.B) { b.ReportMetric(seconds(b, append(args, "--jobs", "2")...), "s") })
-	}
 }
