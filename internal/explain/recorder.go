@@ -29,9 +29,9 @@ type recorder struct {
 func observe(ctx context.Context, simulator *simulation.Simulator, p scenarios.Point) (*Variant, error) {
 	r := new(recorder)
 	figures, err := simulator.Observe(ctx, p.Point, simulation.Observer{
-		TimesRests: true,
-		Measuring:  r.start,
-		Done:       func(*simulation.World) { r.stop() },
+		TimesRounds: true,
+		Measuring:   r.start,
+		Done:        func(*simulation.World) { r.stop() },
 	})
 	if err != nil {
 		return nil, err

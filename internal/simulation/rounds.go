@@ -9,17 +9,17 @@ import (
 )
 
 // Where throughput depends on a background process, the pacemaker, a batch is a whole round of it and its rest.
-// The rest is long and, if nothing is written, uneventful until the freelist runs dry. So it is sampled.
+// If nothing is written, little changes within either until the freelist runs dry. So they are sampled.
 
 // settleRounds runs the pacemaker's first rounds untimed. Its work may swing from one to the next, so the repeats start at different ones.
 func (w *World) settleRounds(repeat int, rate float64) {
 	pacemaker := w.Server.Pacemaker
 	rounds := cmp.Or(pacemaker.Design.WarmUpRounds(), bgwriter.SettlingRounds)
 	rounds += repeat % rounds
-	if w.sampled = w.samplesRests(); w.sampled {
+	if w.sampled = w.samplesRounds(); w.sampled {
 		pacemaker.Due = min(pacemaker.Due, w.Server.Now())
 		w.skip(sim.Time(2*rounds-1)*pacemaker.Design.Period()/2, rate)
-		w.skip(max(w.untilRound()-w.restWindow(rate)/2, 0), rate)
+		w.skip(max(w.untilRound()-sim.Second.Times(float64(w.windowSize())/rate/2), 0), rate)
 		w.runFor(w.untilRound())
 		return
 	}
@@ -28,8 +28,8 @@ func (w *World) settleRounds(repeat int, rate float64) {
 	w.runRounds(1)
 }
 
-// samplesRests rules out what a pause would disturb or a window could miss.
-func (w *World) samplesRests() bool {
+// samplesRounds rules out what a pause would disturb or a window could miss.
+func (w *World) samplesRounds() bool {
 	return !w.timesAll && w.Point.Run.MinTransactions == 0 && w.Server.Checkpointer == nil && !w.Server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
 		w.Point.Workload.OfferedRate(w.Point.Clients) == 0 && w.Server.Buffers.Strategy.WakeReclaimer == nil && w.spinSleeps() == 0
 }
@@ -54,51 +54,63 @@ func (w *World) measureRounds(rounds int) (all batch) {
 		return w.during(func() { w.runRounds(rounds) })
 	}
 	for range rounds {
-		all = all.plus(w.during(func() { w.runRounds(1) })).plus(w.sampleRest())
+		all = all.plus(w.sampleRound())
 	}
 	return all
 }
 
 var (
-	restTurns        = basis.Estimated(50, "the transactions of each client in a window of the pacemaker's rest")
-	restTransactions = basis.Estimated(1500, "the fewest transactions in such a window")
+	roundTurns        = basis.Estimated(50, "the transactions of each client in a window of the pacemaker's round or rest")
+	roundTransactions = basis.Estimated(1500, "the fewest transactions in such a window")
 )
 
-func (w *World) restWindow(rate float64) sim.Time {
-	return sim.Second.Times(float64(max(restTurns*w.Point.Clients, restTransactions)) / rate)
-}
+func (w *World) windowSize() int64 { return int64(max(roundTurns*w.Point.Clients, roundTransactions)) }
 
-// sampleRest measures until the next round is due. A window stands for the time after it while the freelist stays as it was, fed or dry.
-// The change between the two is always timed, as the first sweep after it can hold up every client for milliseconds.
-func (w *World) sampleRest() (all batch) {
-	strategy := w.Server.Buffers.Strategy
-	size := int64(max(restTurns*w.Point.Clients, restTransactions))
+// sampleRound measures a round that is due, and the rest after it.
+func (w *World) sampleRound() (all batch) {
+	pacemaker, resting := w.Server.Pacemaker, false
+	pacemaker.AfterRound = func() { resting = true }
+	for !resting {
+		all = all.plus(w.sampleStretch(forever, func() bool { return resting }))
+	}
+	pacemaker.AfterRound = nil
 	for w.untilRound() > 0 {
-		listed := strategy.Listed()
-		changed := func() bool { return listed > 0 != (strategy.Listed() > 0) }
-		window := func(transactions int64) batch {
-			target := w.Driver.Completed + transactions
-			return w.during(func() {
-				w.runUntil(w.Machine.Now()+w.untilRound(), often, func() bool { return w.Driver.Completed >= target || changed() })
-			})
-		}
-		early := window(size / 4) // in which the clients get over a skip, a round or that sweep
-		w.weighed.take(w, 1)
-		late := window(size - size/4)
-		all = all.plus(early).plus(late)
-
-		margin, usedUp := late.length/3, listed-strategy.Listed()
-		if changed() || !w.samplesRests() || late.transactions == 0 || w.untilRound() < late.length+margin || listed > 0 && strategy.Listed() < usedUp {
-			continue
-		}
-		var recorded weighed
-		recorded.take(w, 1)
-		skipped := w.pass(passage{
-			length: w.untilRound() - margin, rate: late.rate(), slice: late.length / 16,
-			stops: func() bool { return listed > 0 && strategy.Listed() <= usedUp/3 },
-		})
-		w.weighed.add(&recorded, float64(late.length+skipped)/float64(late.length))
-		all = all.plus(batch{float64(late.rate() * skipped.Seconds()), skipped})
+		all = all.plus(w.sampleStretch(w.untilRound(), func() bool { return false }))
 	}
 	return all
+}
+
+// sampleStretch times a window, which stands for the time after it while the freelist stays as it was, fed or dry. The change
+// between the two is always timed, as the first sweep after it can hold up every client for milliseconds.
+func (w *World) sampleStretch(longest sim.Time, roundEnded func() bool) batch {
+	strategy, pacemaker := w.Server.Buffers.Strategy, w.Server.Pacemaker
+	end, listed := w.Machine.Now()+longest, strategy.Listed()
+	changed := func() bool { return roundEnded() || listed > 0 != (strategy.Listed() > 0) }
+	window := func(transactions int64) batch {
+		target := w.Driver.Completed + transactions
+		return w.during(func() { w.runUntil(end, often, func() bool { return w.Driver.Completed >= target || changed() }) })
+	}
+	early := window(w.windowSize() / 4) // in which the clients get over a skip or a change
+	w.weighed.take(w, 1)
+	pieces := pacemaker.Pieces
+	late := window(w.windowSize() * 3 / 4)
+	pieces = pacemaker.Pieces - pieces
+
+	// The skip leaves time for the clients to get over it, before the next round or before the freelist is dry.
+	left, usedUp := end-w.Machine.Now()-late.length/3, listed-strategy.Listed()
+	nearlyDry := func(margin int) bool { return listed > 0 && strategy.Listed() <= max(margin, 0) }
+	if changed() || nearlyDry(usedUp) || late.transactions == 0 || left < late.length || !pacemaker.Resting() && pieces == 0 || !w.samplesRounds() {
+		return early.plus(late)
+	}
+	const slices = 16
+	var recorded weighed
+	recorded.take(w, 1)
+	pacemaker.Divides = true
+	inRound := !pacemaker.Resting()
+	skipped := w.pass(passage{length: left, rate: late.rate(), slice: late.length / slices, stops: func() bool {
+		return nearlyDry(usedUp/3) || inRound && !pacemaker.SkipPieces(max(pieces/slices, 1))
+	}})
+	pacemaker.Divides = false
+	w.weighed.add(&recorded, float64(late.length+skipped)/float64(late.length))
+	return early.plus(late).plus(batch{float64(late.rate() * skipped.Seconds()), skipped})
 }

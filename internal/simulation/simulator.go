@@ -44,8 +44,8 @@ type Observer struct {
 	Counted func(*World)
 	// ChecksSync makes a program fail if it touches shared state with steps still queued.
 	ChecksSync bool
-	// TimesRests times the whole of a background process's rest, for an observer that cannot weigh samples of it.
-	TimesRests bool
+	// TimesRounds times a background process's rounds whole, for an observer that cannot weigh samples of them.
+	TimesRounds bool
 }
 
 // Measure simulates p.

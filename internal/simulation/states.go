@@ -80,14 +80,15 @@ func (w *World) outlastStall(before, after float64) float64 {
 }
 
 // wantedRepeats doubles a few repeats that have fallen into two states, since the luck of one would otherwise
-// move the mean by a third of the gap between them. It also doubles sampled rounds that differ too much.
+// move the mean by a third of the gap between them. Sampled rounds go on as far while they differ too much.
 func (t *tally) wantedRepeats(run settings.Run) int {
-	if run.Repeats != usualRepeats || run.Duration > 0 || len(t.repeats) < run.Repeats {
+	switch means := meansOf(t.repeats); {
+	case run.Repeats != usualRepeats || run.Duration > 0 || len(means) < run.Repeats:
 		return run.Repeats
-	}
-	first := t.repeats[:run.Repeats]
-	if means := meansOf(first); statesOf(first) != nil || t.sampled && exact.HalfInterval95(means) > run.Precision*exact.Mean(means) {
+	case statesOf(t.repeats[:run.Repeats]) != nil:
 		return 2 * run.Repeats
+	case t.sampled && exact.HalfInterval95(means) > run.Precision*exact.Mean(means):
+		return min(len(means)+1, 2*run.Repeats)
 	}
 	return run.Repeats
 }

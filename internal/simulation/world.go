@@ -24,7 +24,7 @@ type World struct {
 	untimed  int64
 	warnings []string
 	weighed  weighed
-	// timesAll is the observer's, and sampled says that the pacemaker's rests are sampled.
+	// timesAll is the observer's, and sampled says that the pacemaker's rounds are sampled.
 	timesAll, sampled bool
 	// settledCycle is the transactions of a real checkpoint cycle, as its scale models found it.
 	settledCycle float64
@@ -34,7 +34,7 @@ type World struct {
 }
 
 func newWorld(ctx context.Context, p settings.Point, seed sim.Seed, o Observer) *World {
-	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx, timesAll: o.TimesRests, watchdog: newWatchdog(p)}
+	w := &World{Point: p, Machine: cpu.NewMachine(&p.Machine, seed), ctx: ctx, timesAll: o.TimesRounds, watchdog: newWatchdog(p)}
 	if o.ChecksSync {
 		w.Machine.Checker = new(syncheck.Checker)
 	}

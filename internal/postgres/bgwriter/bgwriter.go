@@ -16,6 +16,7 @@ type writer struct {
 	buffers *bufmgr.Manager
 	config  *settings.Postgres
 	backend *bufmgr.Backend
+	process *shmem.Process
 
 	partition   int
 	first, size int64
@@ -24,6 +25,7 @@ type writer struct {
 	cursor int64 // counted like the hand's ticks, so it never wraps
 	dirty  []buffer.ID
 	estimator
+	scan scan
 }
 
 // bgWriter is the process.
@@ -63,7 +65,7 @@ func (p *bgWriter) Start(process *shmem.Process) {
 	backend := bufmgr.NewBackend(process.Task)
 	backend.Writes = p.shmem.Counter("bgwriter_writes")
 	for i := range hands {
-		w := writer{buffers: p.buffers, config: config, backend: backend, partition: i}
+		w := writer{buffers: p.buffers, config: config, backend: backend, process: process, partition: i}
 		w.first, w.size = p.buffers.Strategy.Range(i)
 		w.density, w.maxPages = initialDensity, settings.DivideUp(config.BgWriterMaxPages, hands)
 		p.writers = append(p.writers, w)
@@ -73,6 +75,15 @@ func (p *bgWriter) Start(process *shmem.Process) {
 func (p *bgWriter) Round(*cpu.Task) (unfinished bool) {
 	for i := range p.writers {
 		p.writers[i].round()
+	}
+	return false
+}
+
+func (p *bgWriter) DoPiece() bool {
+	for i := range p.writers {
+		if p.writers[i].cleanNext() {
+			return true
+		}
 	}
 	return false
 }

@@ -51,22 +51,39 @@ func (w *writer) bgBufferSync() {
 	// Even an idle server's pool is covered in two minutes.
 	goal = max(goal, ready+w.size*int64(w.config.BgWriterDelay/sim.Millisecond)/int64(scanWholePool/sim.Millisecond))
 
-	start, found, writes := w.cursor, int64(0), 0
-	for w.cursor < hand+w.size && ready+found < goal && writes < w.maxPages {
-		id := w.bufferAt(w.cursor)
-		w.cursor++
-		written, reusable := w.buffers.SyncOneBuffer(w.backend, id, bufmgr.ReusableOnly)
-		if written {
-			writes++
-		}
-		if reusable {
-			found++
-			if w.config.Freelist == settings.BgWriterFreelist {
-				w.buffers.Strategy.OfferBuffer(w.backend.Task, id)
-			}
+	start := w.cursor
+	for w.scan = (scan{end: hand + w.size, wanted: goal - ready}); w.cleanNext(); {
+		w.process.EndPiece()
+	}
+	if w.scan.found > 0 {
+		smooth(&w.density, float64(w.cursor-start)/float64(w.scan.found))
+	}
+}
+
+// scan is the variables of BgBufferSync's loop.
+type scan struct {
+	end           int64 // a lap ahead of the hand
+	wanted, found int64 // reusable buffers
+	writes        int
+}
+
+// cleanNext is one turn of that loop, and reports false if it is over.
+func (w *writer) cleanNext() bool {
+	s := &w.scan
+	if w.cursor >= s.end || s.found >= s.wanted || s.writes >= w.maxPages {
+		return false
+	}
+	id := w.bufferAt(w.cursor)
+	w.cursor++
+	written, reusable := w.buffers.SyncOneBuffer(w.backend, id, bufmgr.ReusableOnly)
+	if written {
+		s.writes++
+	}
+	if reusable {
+		s.found++
+		if w.config.Freelist == settings.BgWriterFreelist {
+			w.buffers.Strategy.OfferBuffer(w.backend.Task, id)
 		}
 	}
-	if found > 0 {
-		smooth(&w.density, float64(w.cursor-start)/float64(found))
-	}
+	return true
 }

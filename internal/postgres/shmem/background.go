@@ -27,6 +27,12 @@ type Lasting interface {
 	Skip(length sim.Time)
 }
 
+// Divisible is a Background whose round is many like pieces, between which it calls EndPiece.
+type Divisible interface {
+	// DoPiece does the next piece of a round that is under way, and reports false if none was left.
+	DoPiece() bool
+}
+
 // Process runs a Background on a task of its own.
 type Process struct {
 	Design Background
@@ -39,9 +45,14 @@ type Process struct {
 	Held bool
 	// HoldsNothing is for a round to set during a long wait without locks or pins, which is as good as a rest.
 	HoldsNothing bool
+	// Pieces counts the timed pieces of a Divisible's rounds. With Divides, such a round stops between two of them while it is Held.
+	Pieces  int64
+	Divides bool
 
 	shmem   *Shmem
 	resting bool
+	divided bool // it has stopped between two pieces
+	idle    cpu.Activity
 	rest    cpu.Action
 }
 
@@ -53,12 +64,12 @@ func (s *Shmem) NewProcess(b Background) *Process {
 // NewProcessOn is NewProcess for a task that has been made already.
 func (s *Shmem) NewProcessOn(t *cpu.Task, b Background) *Process {
 	p := &Process{Design: b, Task: t, Due: b.Period(), shmem: s}
-	idle := s.Machine.Activity("Activity:" + b.Name())
+	p.idle = s.Machine.Activity("Activity:" + b.Name())
 	p.rest = func(t *cpu.Task, _, _ int) {
 		if wait := p.Due - s.Now(); wait > 0 {
 			p.resting = true
 			t.Again(0)
-			t.BlockUntil(s.Machine.Now()+wait, idle)
+			t.BlockUntil(s.Machine.Now()+wait, p.idle)
 		} else {
 			p.resting = false
 		}
@@ -115,8 +126,34 @@ func (p *Process) wake() (wasResting bool) {
 	return wasResting
 }
 
-// Reschedule makes a resting process look at Due again.
+// EndPiece is for a Divisible to call between the pieces of a round, when it holds nothing.
+func (p *Process) EndPiece() {
+	if t := p.Task; !t.Untimed {
+		if p.Pieces++; p.Held && p.Divides {
+			t.Sync()
+			p.divided, p.HoldsNothing = true, true
+			t.Await(p.idle)
+			t.Sync()
+		}
+	}
+}
+
+// SkipPieces does so many pieces untimed, if a round has stopped between two, and reports whether it goes on after them.
+func (p *Process) SkipPieces(pieces int64) (goesOn bool) {
+	p.Task.Untimed = true
+	for goesOn = p.divided; goesOn && pieces > 0; pieces-- {
+		goesOn = p.Design.(Divisible).DoPiece()
+	}
+	p.Task.Untimed = false
+	return goesOn
+}
+
+// Reschedule makes a resting process look at Due again, and a divided round go on.
 func (p *Process) Reschedule() {
+	if p.divided {
+		p.divided, p.HoldsNothing = false, false
+		p.Task.Notify()
+	}
 	if p.resting && p.Task.Asleep() {
 		p.Task.Wake()
 	}
