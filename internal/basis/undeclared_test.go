@@ -35,7 +35,7 @@ var exempt = map[string]string{
 	"internal/postgres/checkpointer/miniature.go Scale":        "the middle of a stretch, a first guess, and a nap that is not empty",
 	"internal/postgres/vacuum/autovacuum.go Period":            "how soon to go on after a pause",
 	"internal/workload/resident.go runResident":                "longer than a measurement's last window",
-	"internal/simulation/measure.go shortestBatch":             "keeps a batch from being empty",
+	"internal/simulation/batches.go shortestBatch":             "keeps a batch from being empty",
 	"internal/simulation/memory.go highestRate":                "sizes the host's memory",
 	"internal/simulation/slow.go settle":                       "the middle of a repeat's phase",
 	"internal/simulation/stall.go stallTime":                   "when to give up",

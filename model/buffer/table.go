@@ -143,11 +143,12 @@ func (m *Table) Retag(id ID, tag Tag) {
 	if h.Tag != NoTag {
 		m.removeLater(slotOf(h.Tag, id))
 	}
-	h.Tag, h.Flags, h.Usage = tag, 0, 0
+	h.Tag, h.Flags, h.Usage = NoTag, 0, 0
 	if tag != NoTag {
 		if m.Peek(tag) != None {
 			sim.Fail("block %d of relation %d is in two buffers", tag.Block(), tag.Relation())
 		}
+		h.Tag = tag
 		m.index.add(slotOf(tag, id))
 	}
 }
