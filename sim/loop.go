@@ -131,7 +131,7 @@ func (l *Loop) Run(end Time, maxSteps int64) bool {
 		if l.tree[len(l.tree)/2+int(timer)] == firing {
 			l.store(timer, unset)
 		}
-		if l.stopped {
+		if l.stopped || maxSteps == 0 { // with no timer left, the clock would otherwise jump to the end
 			return false
 		}
 	}

@@ -152,3 +152,11 @@ func TestTimesPrintExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastAllowedStepLeavesTheClockAtItsTime(t *testing.T) {
+	var l Loop
+	l.Set(l.NewTimer(HandlerFunc(func() {})), Microsecond)
+	if ended := l.Run(Second, 1); ended || l.Now() != Microsecond {
+		t.Errorf("Run returned %v at %v, want false at 1us", ended, l.Now())
+	}
+}

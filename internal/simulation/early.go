@@ -49,14 +49,18 @@ func (e *earlyEnd) reached(w *World, spread float64, sampled bool) bool {
 	return false
 }
 
-// isCalm rules out all that works more slowly than a short run can see: writes, the disk,
-// background rounds, dedicated clients, time slices, and the convoys that follow a spinner's sleep.
-func (w *World) isCalm() bool {
+// allowsShortcuts rules out a stated length, and what works more slowly than a short run or a window can see:
+// writes, the disk, dedicated clients, think times, and the convoys that follow a spinner's sleep.
+func (w *World) allowsShortcuts() bool {
 	p, server := w.Point, w.Server
 	return p.Run.MinTransactions == 0 && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
-		server.Checkpointer == nil && server.Pacemaker == nil && !server.Storage.Evicts() &&
-		!w.Driver.HasCycles() && !w.hasSlowUpkeep() && p.Workload.OfferedRate(p.Clients) == 0 &&
-		p.Clients <= p.Machine.Threads() && w.spinSleeps() == 0
+		server.Checkpointer == nil && !server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
+		p.Workload.OfferedRate(p.Clients) == 0 && w.spinSleeps() == 0
+}
+
+// isCalm also rules out background rounds and time slices.
+func (w *World) isCalm() bool {
+	return w.allowsShortcuts() && w.Server.Pacemaker == nil && w.Point.Clients <= w.Point.Machine.Threads()
 }
 
 var cachingAccesses = basis.Estimated(int64(12_000), "the buffer accesses after which the CPU's caches hold the pages that they will keep")

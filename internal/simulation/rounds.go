@@ -11,27 +11,27 @@ import (
 // Where throughput depends on a background process, the pacemaker, a batch is a whole round of it and its rest.
 // If nothing is written, little changes within either until the freelist runs dry. So they are sampled.
 
-// settleRounds runs the pacemaker's first rounds untimed. Its work may swing from one to the next, so the repeats start at different ones.
+// settleRounds runs the pacemaker's first rounds untimed. Its work may swing from one to the next, so the
+// repeats start at different ones. If they are sampled, this would take longer than they do, so they follow on in one run.
 func (w *World) settleRounds(repeat int, rate float64) {
 	pacemaker := w.Server.Pacemaker
 	rounds := cmp.Or(pacemaker.Design.WarmUpRounds(), bgwriter.SettlingRounds)
-	rounds += repeat % rounds
-	if w.sampled = w.samplesRounds(); w.sampled {
+	if w.sampled = w.samplesRounds(rate); w.sampled {
 		pacemaker.Due = min(pacemaker.Due, w.Server.Now())
 		w.skip(sim.Time(2*rounds-1)*pacemaker.Design.Period()/2, rate)
 		w.skip(max(w.untilRound()-sim.Second.Times(float64(w.windowSize())/rate/2), 0), rate)
 		w.runFor(w.untilRound())
 		return
 	}
-	w.skip(sim.Time(rounds)*pacemaker.Design.Period(), rate)
+	w.skip(sim.Time(rounds+repeat%rounds)*pacemaker.Design.Period(), rate)
 	w.skip(max(w.untilRound()-convoyTime/2, 0), rate)
 	w.runRounds(1)
 }
 
-// samplesRounds rules out what a pause would disturb or a window could miss.
-func (w *World) samplesRounds() bool {
-	return !w.timesAll && w.Point.Run.MinTransactions == 0 && w.Server.Checkpointer == nil && !w.Server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
-		w.Point.Workload.OfferedRate(w.Point.Clients) == 0 && w.Server.Buffers.Strategy.WakeReclaimer == nil && w.spinSleeps() == 0
+// samplesRounds also rules out a rare kind of transaction, which the windows would miss, and a reclaimer, which no untimed client wakes.
+func (w *World) samplesRounds(rate float64) bool {
+	_, _, withRareKinds := rarestKind(w.Point, rate)
+	return w.allowsShortcuts() && !w.timesAll && withRareKinds == 0 && w.Server.Buffers.Strategy.WakeReclaimer == nil
 }
 
 func (w *World) untilRound() sim.Time { return w.Server.Pacemaker.Due - w.Server.Now() }
@@ -68,24 +68,24 @@ func (w *World) windowSize() int64 { return int64(max(roundTurns*w.Point.Clients
 
 // sampleRound measures a round that is due, and the rest after it.
 func (w *World) sampleRound() (all batch) {
-	pacemaker, resting := w.Server.Pacemaker, false
-	pacemaker.AfterRound = func() { resting = true }
-	for !resting {
-		all = all.plus(w.sampleStretch(forever, func() bool { return resting }))
+	pacemaker := w.Server.Pacemaker
+	w.inRound, pacemaker.AfterRound = true, func() { w.inRound = false }
+	for w.inRound {
+		all = all.plus(w.sampleStretch(pacemaker.Design.Period()))
 	}
 	pacemaker.AfterRound = nil
 	for w.untilRound() > 0 {
-		all = all.plus(w.sampleStretch(w.untilRound(), func() bool { return false }))
+		all = all.plus(w.sampleStretch(w.untilRound()))
 	}
 	return all
 }
 
 // sampleStretch times a window, which stands for the time after it while the freelist stays as it was, fed or dry. The change
 // between the two is always timed, as the first sweep after it can hold up every client for milliseconds.
-func (w *World) sampleStretch(longest sim.Time, roundEnded func() bool) batch {
+func (w *World) sampleStretch(longest sim.Time) batch {
 	strategy, pacemaker := w.Server.Buffers.Strategy, w.Server.Pacemaker
-	end, listed := w.Machine.Now()+longest, strategy.Listed()
-	changed := func() bool { return roundEnded() || listed > 0 != (strategy.Listed() > 0) }
+	end, inRound, listed := w.Machine.Now()+longest, w.inRound, strategy.Listed()
+	changed := func() bool { return w.inRound != inRound || (listed > 0) != (strategy.Listed() > 0) }
 	window := func(transactions int64) batch {
 		target := w.Driver.Completed + transactions
 		return w.during(func() { w.runUntil(end, often, func() bool { return w.Driver.Completed >= target || changed() }) })
@@ -95,18 +95,20 @@ func (w *World) sampleStretch(longest sim.Time, roundEnded func() bool) batch {
 	pieces := pacemaker.Pieces
 	late := window(w.windowSize() * 3 / 4)
 	pieces = pacemaker.Pieces - pieces
+	if changed() || late.transactions == 0 || inRound && pieces == 0 || !w.allowsShortcuts() {
+		return early.plus(late)
+	}
 
-	// The skip leaves time for the clients to get over it, before the next round or before the freelist is dry.
+	// The skip leaves the clients time to get over it, before the next round or before the freelist is dry.
 	left, usedUp := end-w.Machine.Now()-late.length/3, listed-strategy.Listed()
 	nearlyDry := func(margin int) bool { return listed > 0 && strategy.Listed() <= max(margin, 0) }
-	if changed() || nearlyDry(usedUp) || late.transactions == 0 || left < late.length || !pacemaker.Resting() && pieces == 0 || !w.samplesRounds() {
+	if left < late.length || nearlyDry(usedUp) {
 		return early.plus(late)
 	}
 	const slices = 16
 	var recorded weighed
 	recorded.take(w, 1)
 	pacemaker.Divides = true
-	inRound := !pacemaker.Resting()
 	skipped := w.pass(passage{length: left, rate: late.rate(), slice: late.length / slices, stops: func() bool {
 		return nearlyDry(usedUp/3) || inRound && !pacemaker.SkipPieces(max(pieces/slices, 1))
 	}})

@@ -24,8 +24,8 @@ type World struct {
 	untimed  int64
 	warnings []string
 	weighed  weighed
-	// timesAll is the observer's, and sampled says that the pacemaker's rounds are sampled.
-	timesAll, sampled bool
+	// sampled says that the pacemaker's rounds are sampled, unless the observer timesAll. One is under way while inRound.
+	sampled, timesAll, inRound bool
 	// settledCycle is the transactions of a real checkpoint cycle, as its scale models found it.
 	settledCycle float64
 	// What the tally has taken already, of counts that never go back to zero.
