@@ -20,8 +20,9 @@ var explainCommand = command{
 	arguments: "SCENARIO",
 	summary:   "Say where time goes at one point, and what removing each bottleneck would give",
 	details: `
-		Observing changes nothing, so the figures are those of run. Lock counts are those of LWLOCK_STATS
-		for each transaction, with the background processes'. Each what-if has a third of run.max_steps.
+		Observing changes nothing, so the figures are those of run, except that the background writer's rounds
+		are never sampled. Lock counts are those of LWLOCK_STATS for each transaction, with the background
+		processes'. Each what-if has a third of run.max_steps.
 
 		VARIANT.pprof has the simulated time of a million transactions, so a second in it is a microsecond
 		for each. Its stacks come from the first 900,000 steps. VARIANT.trace.json, for Perfetto, has up to

@@ -79,7 +79,7 @@ func (w *WhatIf) measure(ctx context.Context, simulator *simulation.Simulator, p
 	p.Setup = &setup
 	setup.Run.MaxSteps /= 3
 	w.freeDisks(&setup.Machine.Storage)
-	figures, err := simulator.Observe(ctx, p, simulation.Observer{Built: w.freeMemory})
+	figures, err := simulator.Observe(ctx, p, simulation.Observer{Built: w.freeMemory, TimesRounds: true})
 	if err != nil {
 		w.Error = err.Error()
 		return

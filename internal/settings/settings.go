@@ -52,7 +52,7 @@ func (p Point) Connections() int { return p.Backends() + p.Workload.IdleConnecti
 // Run says how long and how often a point is measured.
 type Run struct {
 	Seed            int64    `key:"seed" range:"0..9007199254740991" help:"Seed of every random stream."`
-	Repeats         int      `key:"repeats" range:"1..100" help:"Independent runs of each point, started at evenly spaced phases of the clock pass."`
+	Repeats         int      `key:"repeats" range:"1..100" help:"Independent runs of each point, started at evenly spaced phases of the clock pass; sampled rounds of the background writer follow on in one run."`
 	Precision       float64  `key:"precision" range:"0.0001..1" warm:"" help:"Stop when the 95% interval reaches this share of the mean on either side."`
 	MinTransactions int64    `key:"min_transactions" or:"auto" range:"1..10000000000" warm:"" help:"Measure at least this many transactions for each point, over all repeats; auto is 20,000, or as few as 2,500 for a calm point."`
 	MaxSteps        int64    `key:"max_steps" range:"1000..10000000000000" warm:"" help:"Give up on precision after this many simulation steps for a point; it then carries a warning."`

@@ -94,12 +94,11 @@ func (w *World) runUntilPrecise(rate float64, leastLength sim.Time, early *early
 		// The interval that all repeats would give if they were like this one, with a margin.
 		n := len(batches) * run.Repeats
 		spread := exact.StudentT95(max(n-run.Repeats, 1)) * math.Sqrt(exact.Variance(rates(batches))/float64(n)) / precisionMargin
-		sampled := all.transactions*repeats >= withRareKinds
-		if len(batches) == minBatches && early.reached(w, spread/all.rate(), sampled) {
+		if len(batches) == minBatches && early.reached(w, spread/all.rate()) {
 			return batches
 		}
 		settled := spread <= run.Precision*all.rate() && (all.length >= 3*convoyTime || w.spinSleeps() == 0)
-		if all.transactions >= wanted && (settled && sampled || spent || w.Machine.Now() > sim.Horizon/4) {
+		if all.transactions >= wanted && (settled && all.transactions*repeats >= withRareKinds || spent || w.Machine.Now() > sim.Horizon/4) {
 			return batches
 		}
 	}

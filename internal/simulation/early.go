@@ -21,6 +21,7 @@ const greatestDivisor = 8
 var (
 	narrowEnough = basis.Estimated(0.009, "the interval at which a calm point may end early, unless a third of run.precision is less")
 	turnsInBatch = basis.Estimated(4, "the transactions of each client that the batches of a point that ends early hold at least")
+	drawsInBatch = basis.Estimated(4.0, "how often the rarest kind of transaction should come up in such a batch")
 )
 
 // begin returns by how much to divide the usual transactions of a batch.
@@ -29,19 +30,20 @@ func (e *earlyEnd) begin(w *World, usual float64) float64 {
 		return float64(e.left)
 	}
 	e.left, e.chosen = 1, 1
-	for w.isCalm() && e.left < greatestDivisor && usual >= float64(2*e.left*turnsInBatch*w.Point.Clients) {
+	least := max(float64(turnsInBatch*w.Point.Clients), drawsInBatch/leastShare(&w.Point.Workload))
+	for w.isCalm() && e.left < greatestDivisor && usual >= float64(2*e.left)*least {
 		e.left *= 2
 	}
 	return float64(e.left)
 }
 
 // reached reports whether a repeat, whose batches have just filled or been doubled, may end with such an interval.
-func (e *earlyEnd) reached(w *World, spread float64, sampled bool) bool {
+func (e *earlyEnd) reached(w *World, spread float64) bool {
 	narrow := min(narrowEnough, w.Point.Run.Precision/3)
 	if e.left <= e.chosen { // a later repeat goes on only if it is clearly unlike the first
 		narrow *= 2
 	}
-	if e.left > 1 && spread <= narrow && sampled && w.isCalm() {
+	if e.left > 1 && spread <= narrow && w.isCalm() {
 		e.chosen = max(e.chosen, e.left)
 		return true
 	}

@@ -31,7 +31,11 @@ func rarestKind(p settings.Point, rate float64) (index int, part, needed float64
 		if share == 0 {
 			continue
 		}
-		added := float64(share * (float64(w.Length(t)*visit) + t.Sleeps().Seconds()))
+		stated := t.Sleeps().Seconds()
+		for j := range t.Statements {
+			stated += t.Statements[j].CPU.Seconds()
+		}
+		added := float64(share * (float64(w.Length(t)*visit) + stated))
 		if own := added / (usual + added); own > p.Run.Precision/2 && share < commonShare && enoughDraws/share > needed {
 			index, part, needed = i, own, enoughDraws/share
 		}
@@ -66,4 +70,15 @@ func rareKindWarning(p settings.Point, rate float64, transactions int64) (warnin
 	}
 	return fmt.Sprintf("transaction %s is too rare to be sampled well, yet may have %.0f%% of the work; it takes %.0f transactions, so raise %s",
 		name, 100*part, math.Ceil(needed), key), part
+}
+
+// leastShare returns how often the mix's rarest kind is chosen.
+func leastShare(w *settings.Workload) float64 {
+	least := 1.0
+	for i := range w.Transactions {
+		if share := w.Share(&w.Transactions[i]); share > 0 {
+			least = min(least, share)
+		}
+	}
+	return least
 }

@@ -16,7 +16,7 @@ import (
 func (w *World) settleRounds(repeat int, rate float64) {
 	pacemaker := w.Server.Pacemaker
 	rounds := cmp.Or(pacemaker.Design.WarmUpRounds(), bgwriter.SettlingRounds)
-	if w.sampled = w.samplesRounds(rate); w.sampled {
+	if w.sampled = w.samplesRounds(); w.sampled {
 		pacemaker.Due = min(pacemaker.Due, w.Server.Now())
 		w.skip(sim.Time(2*rounds-1)*pacemaker.Design.Period()/2, rate)
 		w.skip(max(w.untilRound()-sim.Second.Times(float64(w.windowSize())/rate/2), 0), rate)
@@ -28,10 +28,10 @@ func (w *World) settleRounds(repeat int, rate float64) {
 	w.runRounds(1)
 }
 
-// samplesRounds also rules out a rare kind of transaction, which the windows would miss, and a reclaimer, which no untimed client wakes.
-func (w *World) samplesRounds(rate float64) bool {
-	_, _, withRareKinds := rarestKind(w.Point, rate)
-	return w.allowsShortcuts() && !w.timesAll && withRareKinds == 0 && w.Server.Buffers.Strategy.WakeReclaimer == nil
+// samplesRounds also rules out a mix, whose long transactions a window could miss and a pause must wait for,
+// and a reclaimer, which no untimed client wakes.
+func (w *World) samplesRounds() bool {
+	return w.allowsShortcuts() && !w.timesAll && len(w.Point.Workload.Transactions) == 1 && w.Server.Buffers.Strategy.WakeReclaimer == nil
 }
 
 func (w *World) untilRound() sim.Time { return w.Server.Pacemaker.Due - w.Server.Now() }
@@ -109,6 +109,7 @@ func (w *World) sampleStretch(longest sim.Time) batch {
 	var recorded weighed
 	recorded.take(w, 1)
 	pacemaker.Divides = true
+	left -= w.during(w.pause).length // or the skip could pass the next round
 	skipped := w.pass(passage{length: left, rate: late.rate(), slice: late.length / slices, stops: func() bool {
 		return nearlyDry(usedUp/3) || inRound && !pacemaker.SkipPieces(max(pieces/slices, 1))
 	}})

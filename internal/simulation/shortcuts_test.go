@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -56,5 +57,13 @@ func TestSampledRoundsMatchWholeOnes(t *testing.T) {
 	simtest.Near(t, "the mean response time", sampled.LatencyMS.Mean, whole.LatencyMS.Mean, 0.03)
 	for _, event := range []string{"LWLock:BufFreelistLock", "Client:ClientRead", "CPU"} {
 		simtest.Near(t, "the time in "+event, sampled.Time[event], whole.Time[event], 0.1)
+	}
+}
+
+func TestNoShortcutMissesAKindThatIsLongByItsCPU(t *testing.T) {
+	t.Parallel()
+	const mix = `transaction = [{ weight = %d, statements = [{ select = "t" }] }, { name = "long", statements = [{ select = "t" }, { cpu = "3ms" }] }]`
+	if f := runWorkload(t, 1, plainTable+fmt.Sprintf(mix, 3000), `run.min_transactions="auto"`, "run.repeats=3", "run.precision=0.05"); f.Transactions < 30_000 {
+		t.Errorf("%d transactions hold fewer than ten of one in 3,000", f.Transactions)
 	}
 }

@@ -131,7 +131,7 @@ func twoStatesWarning(states []results.State) string {
 }
 
 const hiddenStateWarning = "there may be a second stable state: real servers have had one where an LWLock with a spinlock was this busy, " +
-	"although these repeats, stalls included, found only one"
+	"although these repeats found only one"
 
 var hidingContention = basis.Estimated(0.5, "the contention from which a warning says that there may be a second state")
 

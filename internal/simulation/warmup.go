@@ -1,7 +1,8 @@
 package simulation
 
 import (
-	"math"
+	"cmp"
+	"slices"
 
 	"github.com/bufsim/bufsim/internal/basis"
 	"github.com/bufsim/bufsim/internal/settings"
@@ -10,7 +11,6 @@ import (
 )
 
 var (
-	turnPasses        = basis.Estimated(int64(2), "the passes of the clock hand that stand for a turnover, if they take less time")
 	slowTurnovers     = basis.Estimated(int64(8), "the most turnovers for a policy that learns from ghosts or keeps a protected list, whose misses are 10% off after one")
 	settledShare      = basis.Estimated(int64(200), "warming goes on while a turnover moves more than one in so many buffers between relations, or changes such a policy's misses by as much")
 	accessesPerBuffer = basis.Estimated(int64(80), "where misses are rare, warming stops after so many accesses for each buffer")
@@ -86,20 +86,24 @@ func (w *World) turnPoolOver(budget int64) {
 	}
 	lastAccesses := int64(0)
 	for turn := int64(1); ; turn++ {
-		before, accesses, ticks := w.residents(), w.accesses(), strategy.Ticks()
-		allocations := strategy.Allocations + size
-		going := w.runUntimedWhile(budget, func() bool {
-			swept := traits.SweepsUsageCounts && strategy.Ticks() >= ticks+turnPasses*size
-			return strategy.Allocations < allocations && !swept || strategy.Allocations < minAccesses/10
-		})
+		before, accesses, allocations := w.residents(), w.accesses(), max(strategy.Allocations+size, minAccesses/10)
+		going := w.runUntimedWhile(budget, func() bool { return strategy.Allocations < allocations })
 		accesses = w.accesses() - accesses
 		// Pages that are used often enough to stay gain their usage counts only turn by turn.
 		settled := shifted(before, w.residents()) <= size/settledShare
-		learned := traits.SettlesInOneTurn || turn >= slowTurnovers || turn > 2 && math.Abs(float64(accesses-lastAccesses)) <= float64(accesses/settledShare)
+		sameMisses := turn > 2 && max(accesses-lastAccesses, lastAccesses-accesses) <= accesses/settledShare
+		learned := traits.SettlesInOneTurn || turn >= slowTurnovers || sameMisses && hasNoSkew(&w.Point.Workload)
 		if lastAccesses = accesses; !going || learned && (settled || turn > slowTurnovers) {
 			return
 		}
 	}
+}
+
+// hasNoSkew reports whether a table's rows are all asked for alike. Otherwise a policy learns too slowly for one turn to show it.
+func hasNoSkew(w *settings.Workload) bool {
+	return len(w.Transactions) == 1 && !slices.ContainsFunc(w.Transactions[0].Statements, func(s settings.Statement) bool {
+		return cmp.Or(s.Keys, w.Keys).Shape != settings.Uniform || s.Among > 0 || s.From > 0 || s.Newest > 0
+	})
 }
 
 // residents returns how many buffers each relation has.

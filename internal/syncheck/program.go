@@ -69,6 +69,13 @@ func (p *Program) Queued() {
 	p.Moved()
 }
 
+// Touches stands in for the fault, before a use of shared state that cannot be hidden because programs keep pointers into it.
+func (p *Program) Touches(name string) {
+	if p != nil && p.checker.running == p && p.lead() != Synced {
+		sim.Fail("%s touched %s with steps still queued, at %s; Sync first", p.name, name, lines())
+	}
+}
+
 // Moved says that the program's lead may have changed.
 func (p *Program) Moved() { p.Returned(callers) }
 

@@ -171,7 +171,7 @@ func (a *System) processCompletion(p *process, h *Handle) {
 
 // Done is pgaio_wref_check_done. It Syncs.
 func (a *System) Done(t *cpu.Task, read Ref) bool {
-	if t.Sync(); !read.done() && a.method != nil && a.Config.AdaptiveReadAhead {
+	if t.Sync(); !read.done(t) && a.method != nil && a.Config.AdaptiveReadAhead {
 		a.method.checkOne(t, read)
 		t.Sync()
 	}
@@ -179,10 +179,10 @@ func (a *System) Done(t *cpu.Task, read Ref) bool {
 }
 
 func (a *System) seenDone(t *cpu.Task, read Ref) bool {
-	if read.current() && read.done() {
+	if read.current() && read.done(t) {
 		read.handle.reclaim(a.processOf(t))
 	}
-	return read.done()
+	return read.done(t)
 }
 
 // Wait is pgaio_io_wait: it returns once a read, t's own or another's, is complete.

@@ -60,4 +60,7 @@ func (r Ref) Valid() bool { return r.handle != nil }
 
 func (r Ref) current() bool { return r.handle.generation == r.generation }
 
-func (r Ref) done() bool { return !r.current() || r.handle.state == completed }
+func (r Ref) done(t *cpu.Task) bool {
+	t.Checked.Touches("the state of a read")
+	return !r.current() || r.handle.state == completed
+}

@@ -17,7 +17,9 @@ import (
 type uring struct {
 	*System
 	completionLocks *lock.LWLocks // by ring
-	rings           int
+	// results has, by ring, the reads whose pages are there, or are due from the disk at a known time.
+	results [][]*Handle
+	rings   int
 	*offloads
 	threads   []*kernelThread
 	executing cpu.Activity
@@ -27,8 +29,6 @@ type uring struct {
 // ring is one process's.
 type ring struct {
 	number int
-	// results has the reads whose pages are there, or are due from the disk at a known time.
-	results []*Handle
 	// sleeper is the holder of its lock, while that waits for a result.
 	sleeper *cpu.Task
 }
@@ -51,7 +51,7 @@ func newUring(a *System, point settings.Point) *uring {
 	u := &uring{System: a, offloads: &offloads{}, executing: a.Machine.Activity("IO:AioIoUringExecution")}
 	rings := point.Processes()
 	u.completionLocks = a.NewLWLocks("AioUringCompletion", rings, a.Memory.NewArray("AioUringCompletion", rings, 2*a.Machine.Spec.LineSize))
-	u.sleep = u.waitForResult
+	u.sleep, u.results = u.waitForResult, make([][]*Handle, rings)
 	const threadsPerCPU = 4 // Linux's limit for one process
 	each := min(max(a.Config.EffectiveIOConcurrency, a.Config.MaintenanceIOConcurrency, 1), maxConcurrency, threadsPerCPU*a.Machine.Spec.Threads())
 	for n := range min(each*(a.Backends+1), mostThreads) {
@@ -59,7 +59,7 @@ func newUring(a *System, point settings.Point) *uring {
 	}
 	u.idle = slices.Clone(u.threads)
 	slices.Reverse(u.idle)
-	a.Machine.Checker.Share("the kernel's io_uring threads", &u.offloads)
+	a.Machine.Checker.Share("the kernel's io_uring threads", &u.offloads).And("the results in the io_urings", &u.results)
 	return u
 }
 
@@ -103,7 +103,7 @@ func (u *uring) post(p *process, h *Handle) {
 	p.Compute(entryWork)
 	p.Sync()
 	r := h.owner.ring
-	if r.results = append(r.results, h); r.sleeper != nil && r.sleeper.Asleep() {
+	if u.results[r.number] = append(u.results[r.number], h); r.sleeper != nil && r.sleeper.Asleep() {
 		r.sleeper.Wake()
 		r.sleeper = nil
 		p.Compute(u.Machine.Spec.WakeCall)
@@ -114,7 +114,7 @@ func (u *uring) post(p *process, h *Handle) {
 func (u *uring) waitOne(t *cpu.Task, read Ref) bool {
 	owner := read.handle.owner
 	u.completionLocks.Acquire(t, owner.ring.number, lock.Exclusive)
-	for ; !read.done(); t.Sync() {
+	for ; !read.done(t); t.Sync() {
 		if u.ready(owner.ring) < 0 {
 			t.Compute(u.Machine.Spec.ReadCall)
 			t.Do(u.sleep, owner.ID, 0)
@@ -137,7 +137,7 @@ func (u *uring) checkOne(t *cpu.Task, read Ref) {
 
 // ready returns the place of the first result that can be taken now, or -1.
 func (u *uring) ready(r *ring) int {
-	return slices.IndexFunc(r.results, func(h *Handle) bool { return h.readyAt <= u.Machine.Now() })
+	return slices.IndexFunc(u.results[r.number], func(h *Handle) bool { return h.readyAt <= u.Machine.Now() })
 }
 
 // waitForResult is the action of io_uring_wait_cqes.
@@ -146,12 +146,12 @@ func (u *uring) waitForResult(t *cpu.Task, owner, _ int) {
 	if u.ready(r) >= 0 {
 		return
 	}
-	if r.sleeper = t; len(r.results) == 0 {
+	if r.sleeper = t; len(u.results[r.number]) == 0 {
 		t.Block(u.executing)
 		return
 	}
-	due := r.results[0].readyAt
-	for _, h := range r.results {
+	due := u.results[r.number][0].readyAt
+	for _, h := range u.results[r.number] {
 		due = min(due, h.readyAt)
 	}
 	t.BlockUntil(due, u.executing)
@@ -159,15 +159,15 @@ func (u *uring) waitForResult(t *cpu.Task, owner, _ int) {
 
 // drainLocked completes the reads that are ready as it starts. Pages that had to come from the disk are copied only now.
 func (u *uring) drainLocked(p *process, r *ring) {
-	began, posted := u.Machine.Now(), len(r.results)
+	began, posted := u.Machine.Now(), len(u.results[r.number])
 	for i := 0; posted > 0; posted-- {
 		p.Sync()
-		h := r.results[i]
+		h := u.results[r.number][i]
 		if h.readyAt > began {
 			i++
 			continue
 		}
-		if r.results = slices.Delete(r.results, i, i+1); h.copiedBy == nil {
+		if u.results[r.number] = slices.Delete(u.results[r.number], i, i+1); h.copiedBy == nil {
 			u.copyPages(p, h)
 		}
 		u.processCompletion(p, h)

@@ -75,6 +75,7 @@ type MultiXacts struct {
 	state, slotLines *cache.Array
 
 	log      multiLog
+	next     *Multi         // without a length
 	backends []multiBackend // by task
 
 	created, listed *int64
@@ -84,7 +85,6 @@ type MultiXacts struct {
 
 // multiLog has the members of the multixacts in which some may still be running.
 type multiLog struct {
-	next    Multi // without a length
 	first   int64 // the offset of members[0]
 	members []Member
 }
@@ -104,17 +104,19 @@ func NewMultiXacts(s *shmem.Shmem, clog *CLOG, connections int) *MultiXacts {
 		offsetsPerPage: uint32(s.Config.MultiXactOffsetsPerPage), connections: connections,
 		genLock: s.NamedLock("MultiXactGen", shmem.MultiXactGenLock),
 		state:   s.Memory.NewArray("MultiXactState", 1, 64), slotLines: s.Memory.NewArray("OldestMemberMXactId", s.Backends, intSize),
-		log: multiLog{next: Multi{id: 1, offset: 1}, first: 1}, backends: make([]multiBackend, s.Backends),
+		next: &Multi{id: 1, offset: 1}, log: multiLog{first: 1}, backends: make([]multiBackend, s.Backends),
 		created: s.Counter("multixacts"), listed: s.Counter("multixact_members"),
 	}
-	m.setOldestMember = func(t *cpu.Task, _, _ int) { m.backends[t.ID].oldestMember = m.log.next }
+	m.setOldestMember = func(t *cpu.Task, _, _ int) { m.backends[t.ID].oldestMember = *m.next }
 	m.scanSlots = func(t *cpu.Task, _, _ int) { m.slotLines.Scan(t, len(m.backends)) }
-	sim.KeepWith(&s.State, &m.log, func(l multiLog) multiLog { return multiLog{next: l.next, first: l.next.offset} }) // nobody runs by then
+	sim.Keep(&s.State, m.next)
+	sim.KeepWith(&s.State, &m.log, func(l multiLog) multiLog { return multiLog{first: l.first + int64(len(l.members))} }) // nobody runs by then
+	s.Machine.Checker.Share("the next multixact", &m.next)
 	return m
 }
 
 // inUse is false while no multixact has been made. The lines of the shared state then stay in every cache.
-func (m *MultiXacts) inUse() bool { return m.log.next.id > 1 }
+func (m *MultiXacts) inUse() bool { return m.log.first+int64(len(m.log.members)) > 1 }
 
 // SetOldestMember queues MultiXactIdSetOldestMember, which comes before a transaction can become a member.
 func (m *MultiXacts) SetOldestMember(t *cpu.Task) {
@@ -137,7 +139,7 @@ func (m *MultiXacts) setOldestVisible(t *cpu.Task) {
 	t.Do(m.scanSlots, 0, 0)
 	t.Compute(oldestSlotWork * sim.Time(m.connections))
 	t.Sync()
-	oldest := m.log.next
+	oldest := *m.next
 	for i := range m.backends {
 		oldest = earlier(oldest, m.backends[i].oldestMember)
 	}
@@ -178,7 +180,7 @@ func (m *MultiXacts) Create(t *cpu.Task, members []Member) Multi {
 
 func (m *MultiXacts) getNewMultiXactID(t *cpu.Task, members []Member) Multi {
 	m.genLock.Acquire(t, 0, lock.Exclusive)
-	multi := m.log.next
+	multi := *m.next
 	multi.length = uint32(len(members))
 	next := Multi{id: multi.id + 1, offset: multi.offset + int64(multi.length)}
 	if next.id%m.offsetsPerPage == 0 { // its entry says where this one's members end
@@ -193,7 +195,7 @@ func (m *MultiXacts) getNewMultiXactID(t *cpu.Task, members []Member) Multi {
 	if len(m.log.members)+len(members) > cap(m.log.members) {
 		m.forgetEnded()
 	}
-	m.log.next, m.log.members = next, append(m.log.members, members...)
+	*m.next, m.log.members = next, append(m.log.members, members...)
 	*m.created, *m.listed = *m.created+1, *m.listed+int64(len(members))
 	m.genLock.Release(t, 0)
 	return multi
@@ -201,7 +203,7 @@ func (m *MultiXacts) getNewMultiXactID(t *cpu.Task, members []Member) Multi {
 
 // forgetEnded drops the members that no backend can ask for, if they are many.
 func (m *MultiXacts) forgetEnded() {
-	oldest := m.log.next
+	oldest := *m.next
 	for i := range m.backends {
 		oldest = earlier(earlier(oldest, m.backends[i].oldestMember), m.backends[i].oldestVisible)
 	}
@@ -234,7 +236,7 @@ func (m *MultiXacts) GetMembers(t *cpu.Task, multi Multi, onlyLocks bool) []Memb
 		m.genLock.QueueAcquire(t, 0, lock.Shared)
 		m.state.Touch(t, 0, cache.Load)
 		t.Sync()
-		isLast := m.log.next.id == multi.id+1
+		isLast := m.next.id == multi.id+1
 		t.Compute(genWork)
 		m.genLock.Release(t, 0)
 		m.visitOffsets(t, multi, !isLast, cache.Load)

@@ -133,9 +133,9 @@ func checkFigures(f *results.Figures) {
 // littlesLaw is Little's law in its exact form, for clients that never pause: the response times
 // that end in a window sum to all the clients' time, but for the transactions that straddle its ends.
 type littlesLaw struct {
-	clientTime sim.Time // less the straddlers' part
-	length     sim.Time
-	unknown    bool
+	clientTime      sim.Time // less the straddlers' part
+	length, skipped sim.Time
+	unknown         bool
 }
 
 func (l *littlesLaw) open(w *simulation.World)  { l.mark(w, -1) }
@@ -145,11 +145,12 @@ func (l *littlesLaw) mark(w *simulation.World, sign sim.Time) {
 	ages, known := w.Driver.Underway()
 	l.clientTime += sign * (sim.Time(w.Point.Clients)*w.Machine.Now() - ages)
 	l.length += sign * w.Machine.Now()
+	l.skipped += sign * w.Server.Skipped
 	l.unknown = l.unknown || !known
 }
 
 func (l *littlesLaw) check(p settings.Point, f *results.Figures) {
-	if l.unknown || p.Run.Duration > 0 || p.Run.Repeats > 1 || p.RunsAutovacuum() {
+	if l.unknown || l.skipped > 0 || p.Run.Duration > 0 || p.Run.Repeats > 1 || p.RunsAutovacuum() {
 		return // the figures then weigh several windows
 	}
 	perSecond := f.Throughput / p.Workload.Throughput(1)
