@@ -19,7 +19,7 @@ type earlyEnd struct {
 const greatestDivisor = 8
 
 var (
-	narrowEnough = basis.Estimated(0.009, "the interval at which a calm point may end early, unless a third of run.precision is less")
+	narrowEnough = basis.Estimated(0.006, "the interval at which a calm point may end after an eighth of its transactions; it doubles with their number, up to a third of run.precision")
 	turnsInBatch = basis.Estimated(4, "the transactions of each client that the batches of a point that ends early hold at least")
 	drawsInBatch = basis.Estimated(4.0, "how often the rarest kind of transaction should come up in such a batch")
 )
@@ -39,7 +39,8 @@ func (e *earlyEnd) begin(w *World, usual float64) float64 {
 
 // reached reports whether a repeat, whose batches have just filled or been doubled, may end with such an interval.
 func (e *earlyEnd) reached(w *World, spread float64) bool {
-	narrow := min(narrowEnough, w.Point.Run.Precision/3)
+	// A short run is cheap to double, so it must have the narrower interval.
+	narrow := min(narrowEnough*greatestDivisor/float64(max(e.left, 1)), w.Point.Run.Precision/3)
 	if e.left <= e.chosen { // a later repeat goes on only if it is clearly unlike the first
 		narrow *= 2
 	}
@@ -52,17 +53,17 @@ func (e *earlyEnd) reached(w *World, spread float64) bool {
 }
 
 // allowsShortcuts rules out a stated length, and what works more slowly than a short run or a window can see:
-// writes, the disk, dedicated clients, think times, and the convoys that follow a spinner's sleep.
+// writes, the disk, dedicated clients and think times.
 func (w *World) allowsShortcuts() bool {
 	p, server := w.Point, w.Server
 	return p.Run.MinTransactions == 0 && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
 		server.Checkpointer == nil && !server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
-		p.Workload.OfferedRate(p.Clients) == 0 && w.spinSleeps() == 0
+		p.Workload.OfferedRate(p.Clients) == 0
 }
 
-// isCalm also rules out background rounds and time slices.
+// isCalm also rules out background rounds, time slices, and the convoys that follow a spinner's sleep.
 func (w *World) isCalm() bool {
-	return w.allowsShortcuts() && w.Server.Pacemaker == nil && w.Point.Clients <= w.Point.Machine.Threads()
+	return w.allowsShortcuts() && w.Server.Pacemaker == nil && w.Point.Clients <= w.Point.Machine.Threads() && w.spinSleeps() == 0
 }
 
 var cachingAccesses = basis.Estimated(int64(12_000), "the buffer accesses after which the CPU's caches hold the pages that they will keep")

@@ -31,8 +31,14 @@ func (w *World) settleRounds(repeat int, rate float64) {
 // samplesRounds also rules out a mix, whose long transactions a window could miss and a pause must wait for,
 // and a reclaimer, which no untimed client wakes.
 func (w *World) samplesRounds() bool {
-	return w.allowsShortcuts() && !w.timesAll && len(w.Point.Workload.Transactions) == 1 && w.Server.Buffers.Strategy.WakeReclaimer == nil
+	return w.allowsShortcuts() && !w.timesAll && len(w.Point.Workload.Transactions) == 1 &&
+		w.Server.Buffers.Strategy.WakeReclaimer == nil && !w.sleepsOften()
 }
+
+var seldomSleeps = basis.Estimated(int64(2000), "with more transactions than this for each sleep of a spinner, no convoy lasts from one to the next")
+
+// sleepsOften reports whether there may be a lasting convoy, which a pause would dissolve.
+func (w *World) sleepsOften() bool { return seldomSleeps*w.spinSleeps() > w.Driver.Completed }
 
 func (w *World) untilRound() sim.Time { return w.Server.Pacemaker.Due - w.Server.Now() }
 
@@ -95,7 +101,7 @@ func (w *World) sampleStretch(longest sim.Time) batch {
 	pieces := pacemaker.Pieces
 	late := window(w.windowSize() * 3 / 4)
 	pieces = pacemaker.Pieces - pieces
-	if changed() || late.transactions == 0 || inRound && pieces == 0 || !w.allowsShortcuts() {
+	if changed() || late.transactions == 0 || inRound && pieces == 0 || w.sleepsOften() {
 		return early.plus(late)
 	}
 

@@ -4,7 +4,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -51,7 +50,7 @@ func intervals(b *testing.B, out string) (median, mean float64) {
 	return (halves[len(halves)/2] + halves[(len(halves)-1)/2]) / 2, exact.Mean(halves)
 }
 
-// BenchmarkAgainstTheFirstRelease runs both programs at the same time on the same points. It needs the git history.
+// BenchmarkAgainstTheFirstRelease runs both programs on the same points. It needs the git history.
 func BenchmarkAgainstTheFirstRelease(b *testing.B) {
 	source := b.TempDir()
 	execute(b, checkout, "git", "archive", "--output", filepath.Join(source, "source.tar"), firstRelease)
@@ -59,15 +58,17 @@ func BenchmarkAgainstTheFirstRelease(b *testing.B) {
 	first, present := build(b, source), build(b, checkout)
 	for _, c := range [][2]string{{"designs-x86", "1,2,4,8,16,32,64"}, {"lockless-clock-2014", "128,256"}} {
 		b.Run(c[0], func(b *testing.B) {
-			var both sync.WaitGroup
-			var cpu [2]time.Duration
-			outs := [2]string{b.TempDir(), b.TempDir()}
-			for i, program := range []string{first, present} {
-				both.Go(func() {
-					cpu[i] = execute(b, outs[i], program, "run", c[0], "--clients", c[1], "--jobs", "1", "--out", outs[i])
-				})
+			run := func(program string) (out string, cpu time.Duration) {
+				out = b.TempDir()
+				return out, execute(b, out, program, "run", c[0], "--clients", c[1], "--jobs", "1", "--out", out)
 			}
-			both.Wait()
+			// A shared host's speed drifts, so the present program runs both before and after.
+			var outs [2]string
+			var cpu [2]time.Duration
+			_, before := run(present)
+			outs[0], cpu[0] = run(first)
+			outs[1], cpu[1] = run(present)
+			cpu[1] = (before + cpu[1]) / 2
 			for i, name := range []string{"first", "present"} {
 				median, mean := intervals(b, outs[i])
 				b.ReportMetric(cpu[i].Seconds(), name+"-cpu-s")
