@@ -33,7 +33,7 @@ func tracePoint(model *experiment.Model, path string) error {
 	}
 	model.Measure = func(ctx context.Context, p settings.Point) (results.Figures, error) {
 		setup := *p.Setup
-		setup.Run.MinTransactions, p.Setup = setup.Run.Transactions(), &setup // a shortcut would make the trace short, or join the repeats
+		setup.Run.Shortcuts, p.Setup = false, &setup // they would make the trace short, or join the repeats
 		figures, err := new(simulation.Simulator).Observe(ctx, p, firstRepeat(writer))
 		if err = errors.Join(err, writer.Close()); err != nil {
 			os.Remove(path) // a part of a trace would pass for a whole one

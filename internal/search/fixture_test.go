@@ -46,7 +46,7 @@ func load(t *testing.T, text string, set ...string) *scenarios.Scenario {
 
 const oneCount = "clients = 8\n"
 
-func isShort(p settings.Point) bool { return p.Run.Transactions() < 20_000 }
+func isShort(p settings.Point) bool { return p.Run.MinTransactions < 20_000 }
 
 // figuresOf gives a run the throughput of a surface. noise is a full run's standard deviation, as a share; a short run has three times that.
 func figuresOf(p settings.Point, throughput, noise float64, seed int) results.Figures {

@@ -23,8 +23,8 @@ func shortened(model experiment.Model) experiment.Model {
 	model.Measure = func(ctx context.Context, p settings.Point) (results.Figures, error) {
 		setup := *p.Setup
 		run := &setup.Run
-		run.MinTransactions, run.MaxSteps = max(run.Transactions()/fraction, 1), max(run.MaxSteps/fraction, fewestSteps)
-		run.Precision = min(run.Precision*coarser, 1)
+		run.MinTransactions, run.MaxSteps = max(run.MinTransactions/fraction, 1), max(run.MaxSteps/fraction, fewestSteps)
+		run.Precision, run.Shortcuts = min(run.Precision*coarser, 1), false
 		p.Setup = &setup
 		return measure(ctx, p)
 	}

@@ -17,7 +17,6 @@ package settings
 
 import (
 	"cmp"
-
 	"github.com/bufsim/bufsim/sim"
 )
 
@@ -54,17 +53,12 @@ type Run struct {
 	Seed            int64    `key:"seed" range:"0..9007199254740991" help:"Seed of every random stream."`
 	Repeats         int      `key:"repeats" range:"1..100" help:"Independent runs of each point, started at evenly spaced phases of the clock pass; sampled rounds of the background writer follow on in one run."`
 	Precision       float64  `key:"precision" range:"0.0001..1" warm:"" help:"Stop when the 95% interval reaches this share of the mean on either side."`
-	MinTransactions int64    `key:"min_transactions" or:"auto" range:"1..10000000000" warm:"" help:"Measure at least this many transactions for each point, over all repeats; auto is 20,000, or as few as 2,500 for a calm point."`
+	MinTransactions int64    `key:"min_transactions" range:"1..10000000000" warm:"" help:"Measure at least this many transactions for each point, over all repeats, unless a shortcut applies."`
+	Shortcuts       bool     `key:"shortcuts" warm:"" help:"Let a calm read-only point end early, and sample the background writer's rounds. Setting run.min_transactions makes the default false."`
 	MaxSteps        int64    `key:"max_steps" range:"1000..10000000000000" warm:"" help:"Give up on precision after this many simulation steps for a point; it then carries a warning."`
 	Start           Start    `key:"start" choices:"steady|cold|prewarmed" help:"State when measuring starts: the steady state, just loaded with empty caches, or after pg_prewarm."`
 	PrewarmPasses   int      `key:"prewarm_passes" range:"1..10" help:"How often a prewarmed start reads every table and index."`
 	Duration        sim.Time `key:"duration" or:"auto" unit:"s" range:"1ms..6h" warm:"" help:"Measure exactly this long from the start, as pgbench -T does."`
-}
-
-// Transactions returns how many a point measures at least, unless it may end early.
-func (r Run) Transactions() int64 {
-	const usual = 20_000
-	return cmp.Or(r.MinTransactions, usual)
 }
 
 // Start is the state in which measuring begins.

@@ -56,10 +56,10 @@ var precisionMargin = basis.Estimated(0.8, "the part of run.precision that one r
 func (w *World) runUntilPrecise(rate float64, leastLength sim.Time, early *earlyEnd) (batches []batch) {
 	run := w.Point.Run
 	repeats := float64(run.Repeats)
-	wanted := w.affordable(float64(run.Transactions())/repeats, rate)
+	wanted := w.affordable(float64(run.MinTransactions)/repeats, rate)
 	// Each batch must be long enough for every client to finish something.
 	each := max(wanted/minBatches, float64(w.Point.Clients))
-	if w.Server.Checkpointer != nil && wanted >= float64(run.Transactions())/repeats {
+	if w.Server.Checkpointer != nil && wanted >= float64(run.MinTransactions)/repeats {
 		each = max(each, w.sweepLength(rate)/2) // so that the batches cover whole cycles
 	}
 	each /= early.begin(w, each)

@@ -53,7 +53,7 @@ func (w *World) runBesideDedicated(rate float64) []batch {
 
 func (w *World) sampleCycle() (all batch) {
 	run := w.Point.Run
-	each := max(run.Transactions()/int64(run.Repeats*windows), 8*int64(w.Point.Clients))
+	each := max(run.MinTransactions/int64(run.Repeats*windows), 8*int64(w.Point.Clients))
 	stretch := func() sim.Time { return w.Driver.NextStretch(windows) }
 	for w.Driver.BeginCycles(); !w.Driver.CyclesDone(); {
 		budget := w.followBudget() / windows

@@ -6,8 +6,8 @@ import (
 	"github.com/bufsim/bufsim/model/buffer"
 )
 
-// Unless the scenario asks for a number of transactions, a calm point ends after a half, a quarter or an eighth of the
-// usual ones. Whole fractions let two variants often measure the same keys, whose noise then cancels in a change.
+// With run.shortcuts, a calm point ends after a half, a quarter or an eighth of run.min_transactions.
+// Whole fractions let two variants often measure the same keys, whose noise then cancels in a change.
 
 // earlyEnd is what the repeats of a point know of that. The first one chooses the length
 // for all, since repeats that each stopped at a lucky stretch would give too narrow an interval.
@@ -52,11 +52,11 @@ func (e *earlyEnd) reached(w *World, spread float64) bool {
 	return false
 }
 
-// allowsShortcuts rules out a stated length, and what works more slowly than a short run or a window can see:
+// allowsShortcuts rules out what works more slowly than a short run or a window can see:
 // writes, the disk, dedicated clients and think times.
 func (w *World) allowsShortcuts() bool {
 	p, server := w.Point, w.Server
-	return p.Run.MinTransactions == 0 && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
+	return p.Run.Shortcuts && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
 		server.Checkpointer == nil && !server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
 		p.Workload.OfferedRate(p.Clients) == 0
 }

@@ -95,7 +95,7 @@ func (w *World) leadIn() float64 { return w.awaitConvoys(w.fallOutOfStep()) }
 
 func (w *World) fallOutOfStep() batch {
 	run := w.Point.Run
-	each := min(run.Transactions()/(10*usualRepeats), longLeadIn)
+	each := min(run.MinTransactions/(10*usualRepeats), longLeadIn)
 	if w.isCalm() {
 		each /= 2
 	}

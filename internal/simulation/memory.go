@@ -82,7 +82,7 @@ func transactionsRun(p settings.Point, accesses, rows float64) float64 {
 	run := p.Run
 	steps := float64(run.MaxSteps / int64(run.Repeats))
 	timed := steps / stepsPerAccess / accesses
-	wanted := float64(run.Transactions() / int64(run.Repeats))
+	wanted := float64(run.MinTransactions / int64(run.Repeats))
 	var transactions float64
 	switch {
 	case run.Duration > 0: // what is skipped has a budget of as many accesses as there are steps

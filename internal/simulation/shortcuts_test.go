@@ -35,6 +35,7 @@ func TestOnlyACalmPointEndsEarly(t *testing.T) {
 		change  string
 	}{
 		"a stated length":           {1, "run.min_transactions=20000"},
+		"no shortcuts":              {1, "run.shortcuts=false"},
 		"a fine precision":          {1, "run.precision=0.002"},
 		"writes":                    {1, "workload.preset=simple-update"},
 		"more clients than threads": {33, "machine.preset=x86-16"},
@@ -63,7 +64,7 @@ func TestSampledRoundsMatchWholeOnes(t *testing.T) {
 func TestNoShortcutMissesAKindThatIsLongByItsCPU(t *testing.T) {
 	t.Parallel()
 	const mix = `transaction = [{ weight = %d, statements = [{ select = "t" }] }, { name = "long", statements = [{ select = "t" }, { cpu = "3ms" }] }]`
-	if f := runWorkload(t, 1, plainTable+fmt.Sprintf(mix, 3000), `run.min_transactions="auto"`, "run.repeats=3", "run.precision=0.05"); f.Transactions < 30_000 {
+	if f := runWorkload(t, 1, plainTable+fmt.Sprintf(mix, 3000), "run.min_transactions=20000", "run.shortcuts=true", "run.repeats=3", "run.precision=0.05"); f.Transactions < 30_000 {
 		t.Errorf("%d transactions hold fewer than ten of one in 3,000", f.Transactions)
 	}
 }

@@ -77,7 +77,7 @@ func (w *World) sweepLength(rate float64) float64 {
 		all := max(float64(rate*run.Duration.Seconds()), 1)
 		return all / math.Ceil(all/max(usualSweep, least))
 	}
-	return max(float64(run.Transactions())/(usualRepeats*minBatches), least)
+	return max(float64(run.MinTransactions)/(usualRepeats*minBatches), least)
 }
 
 var horizonStall = basis.Estimated(int64(100), "the transactions for which a pre-empted backend keeps its snapshot")

@@ -54,7 +54,7 @@ func (w *World) upkeepWindows() int64 {
 // run.min_transactions have ended. Its windows differ by design, so they make one batch.
 func (w *World) runBesideUpkeep(rate float64) []batch {
 	run, budget, windows, all := w.Point.Run, w.stepsOfRepeat(), w.upkeepWindows(), batch{}
-	least := sim.Second.Times(w.affordable(float64(run.Transactions())/float64(run.Repeats), rate) / rate)
+	least := sim.Second.Times(w.affordable(float64(run.MinTransactions)/float64(run.Repeats), rate) / rate)
 	if naptime := w.naptime(); naptime > 0 {
 		least = (least/naptime + 1) * naptime
 	}

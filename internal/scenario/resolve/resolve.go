@@ -38,6 +38,9 @@ func (r *Resolver) Resolve(user keys.Layer) (*settings.Setup, []settings.Problem
 	if pg := &setup.Postgres; pg.FastPathFollowsMaxLocks && !r.isSet("postgres.fast_path_slots") {
 		pg.FastPathSlots = settings.FastPathFor(pg.MaxLocksPerTransaction)
 	}
+	if r.isSet("run.min_transactions") && !r.isSet("run.shortcuts") {
+		setup.Run.Shortcuts = false
+	}
 	problems := fitTopology(&setup.Machine, &base.Machine, r.isSet)
 	problems = append(problems, settings.Point{Setup: &setup, Clients: r.mostClients}.Check(r.isSet)...)
 	return &setup, append(problems, optionProblems(&setup.Postgres)...), nil

@@ -77,6 +77,7 @@ func (p project) shorten(point settings.Point) settings.Point {
 	setup := *point.Setup
 	run := &setup.Run
 	run.Precision, run.MinTransactions, run.Repeats, run.MaxSteps = 0.2, 1500, 2, 1_200_000
+	run.Shortcuts = false
 	if run.Duration > 0 {
 		run.Repeats, run.MaxSteps = 1, 4_000_000
 	} else if point.Clients <= point.Machine.Cores/2 {
