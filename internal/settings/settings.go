@@ -17,6 +17,7 @@ package settings
 
 import (
 	"cmp"
+
 	"github.com/bufsim/bufsim/sim"
 )
 

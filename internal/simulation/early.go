@@ -72,8 +72,6 @@ var cachingAccesses = basis.Estimated(int64(12_000), "the buffer accesses after 
 func (w *World) warmCPUCaches() {
 	buffers := w.Server.Buffers
 	buffers.Trace = func(tag buffer.Tag) { buffers.Table.NoteLookUp(tag) }
-	for limit, ran := w.accesses()+cachingAccesses, int64(0); w.accesses() < limit && ran < cachingAccesses; ran++ {
-		w.Driver.RunUntimed(1)
-	}
+	w.runAccesses(cachingAccesses)
 	buffers.Trace = nil
 }

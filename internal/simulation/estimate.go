@@ -12,9 +12,9 @@ import (
 // estimate sets a point's throughput in transactions a second, its interval, and what is doubtful about them.
 func (t *tally) estimate(p settings.Point, f *results.Figures) {
 	timedRun := p.Run.Duration > 0
-	for _, batches := range t.repeats {
-		f.Repeats = append(f.Repeats, joined(batches).rate())
-		if !timedRun { // whose batches differ by design
+	f.Repeats = meansOf(t.repeats)
+	if !timedRun { // whose batches differ by design
+		for _, batches := range t.repeats {
 			f.Batches = append(f.Batches, rates(batches))
 		}
 	}

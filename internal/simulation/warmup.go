@@ -33,7 +33,7 @@ func (w *World) warmUp() (snapshots []sim.Snapshot) {
 	}
 	w.prewarm(passes, fits)
 	if run.Start == settings.Steady && fits && server.Checkpointer != nil {
-		w.warmUpWrites()
+		w.runAccesses(minAccesses) // so that small tables have the state of busy ones
 		w.fillByLoading()
 	}
 	if run.Start != settings.Steady || fits {
@@ -158,9 +158,9 @@ func (w *World) staggerUsageCounts() {
 	}
 }
 
-// warmUpWrites runs transactions on a pool that holds all the data, so that small tables have the state of busy ones.
-func (w *World) warmUpWrites() {
-	for limit, ran := w.accesses()+minAccesses, int64(0); w.accesses() < limit && ran < minAccesses; ran++ {
+// runAccesses runs untimed transactions, one by one, until they have made so many buffer accesses.
+func (w *World) runAccesses(accesses int64) {
+	for limit, ran := w.accesses()+accesses, int64(0); w.accesses() < limit && ran < accesses; ran++ {
 		w.checkInterrupt()
 		w.Driver.RunUntimed(1)
 	}
