@@ -86,7 +86,11 @@ func TestScaledCheckpointsMatchWholeOnes(t *testing.T) {
 			}
 			t.Parallel()
 			whole := runThrough(t, c.clients, 4, 2, c.changes...)
-			p := bundled.Point(t, c.clients, append(c.changes, "run.precision=0.1", "run.repeats=1", "run.min_transactions=1000")...)
+			length := []string{"run.precision=0.02"} // one short repeat varies by 4% where the kernel throttles
+			if !*allWhole {
+				length = []string{"run.precision=0.1", "run.repeats=1", "run.min_transactions=1000"}
+			}
+			p := bundled.Point(t, c.clients, append(c.changes, length...)...)
 			scaled, err := new(Simulator).Observe(t.Context(), p, Observer{Done: func(w *World) {
 				if !w.scalesCheckpoints() {
 					t.Error("the cycle was not scaled")
@@ -110,6 +114,20 @@ func TestScaledCheckpointsMatchWholeOnes(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Most of this table's pages have been in the pool for too long to be dirty in the kernel. The scaled cycle is too short here, and is not compared.
+func TestScaledCheckpointsThrottleAPoolThatHoldsMostOfItsTable(t *testing.T) {
+	if !*allWhole {
+		t.Skip("run it with -whole")
+	}
+	changes := busyWith("machine.wal_disk=nvme", "postgres.shared_buffers=96MB", "run.precision=0.05",
+		`workload.table=[{name="t", rows=1000000, fillfactor=80}]`, `workload.transaction=[{statements=[{update="t"}]}]`)
+	scaled, err := new(Simulator).Observe(t.Context(), bundled.Point(t, 64, changes...), Observer{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	simtest.Near(t, "throughput", scaled.Throughput, runThrough(t, 64, 4, 2, changes...).Throughput, 0.1)
 }
 
 func TestADiskThatKeepsUpNeedsNoScaledCheckpoints(t *testing.T) {

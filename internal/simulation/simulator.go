@@ -14,7 +14,8 @@
 //     do not charge for the WAL segments that a late checkpoint adds.
 //   - For a COPY that outruns the checkpointer they were within 2% with pools of 512 MB and 3 GB, but 16% too fast with 8 GB, and
 //     backends wrote up to a fifth too many pages.
-//   - With 64 backends that the kernel throttles as they write their own victims, they were about 15% too fast on every seed.
+//   - With 64 backends that the kernel throttles as they write their own victims, their throughput was within 7%. Where the pool then
+//     held most of the table, the checkpoints came up to 1.8 times too often, and so did the page images.
 //   - A long dedicated transaction commits whenever time is skipped, and so holds its snapshot for shorter than a real one. Only a
 //     sleep keeps one, and that cannot hold row locks that others could wait for.
 package simulation

@@ -1,6 +1,10 @@
 package storage
 
-import "math"
+import (
+	"math"
+
+	"github.com/bufsim/bufsim/sim"
+)
 
 // scaling makes write-back a scale model of itself, for checkpoint cycles that are as much shorter. Its limits and
 // its expiry shrink by the scale, and each file is folded onto its first part. So the same share of the pages is
@@ -11,6 +15,11 @@ type scaling struct {
 	// SkipsZeros says that at full scale a new page's contents would replace its zeros before the kernel wrote those.
 	// A scale model cannot find that out, as the pool that keeps the page in between does not shrink.
 	SkipsZeros bool
+	// VictimsInStay is how many dirty victims leave the pool during one's stay in it.
+	VictimsInStay int64
+	// victims counts their writes, and lastVictim has that count when each folded page last stood for one.
+	victims    int64
+	lastVictim map[uint64]int64
 }
 
 // fold leaves alone the blocks that are added later, as a scaled cycle adds fewer of them anyway.
@@ -20,6 +29,7 @@ type fold struct{ blocks, onto int64 }
 func (s *Storage) Scale(scale float64) {
 	s.cleanDownTo(0)
 	s.scale, s.folds, s.batch, s.met, s.expired = scale, nil, nil, s.made, 0
+	s.lastVictim = map[uint64]int64{}
 	for _, f := range s.files {
 		s.folds = append(s.folds, fold{f.blocks, int64(math.Ceil(float64(f.blocks) / scale))})
 	}
@@ -33,6 +43,28 @@ func (s *Storage) foldedBlock(page uint64) int64 {
 	if i < len(s.folds) && block < s.folds[i].blocks {
 		return block % s.folds[i].onto
 	}
+	return block
+}
+
+// apartFromLatestVictims returns the folded block for a victim's write. A real page must be read and stay in the pool before it is
+// evicted again, which gives the kernel time to write it. Pages that share a folded block would not wait for each other, so too
+// many writes would meet a dirty page and cost the disk nothing.
+func (s *Storage) apartFromLatestVictims(page uint64, block int64) int64 {
+	i := fileIndex(page)
+	if i >= len(s.folds) || block >= s.folds[i].onto {
+		return block
+	}
+	const mostDraws = 8 // all of a small file may be resting
+	s.victims++
+	rest := int64(float64(s.unscaled(s.VictimsInStay)) / s.scale)
+	for draw, random := 0, page+uint64(s.victims); draw < mostDraws; draw++ {
+		if last, used := s.lastVictim[pageIn(i, block)]; !used || s.victims-last > rest {
+			break
+		}
+		random = sim.Mix(random)
+		block = int64(random % uint64(s.folds[i].onto))
+	}
+	s.lastVictim[pageIn(i, block)] = s.victims
 	return block
 }
 

@@ -112,17 +112,32 @@ func wait(t *cpu.Task, until sim.Time, on cpu.Activity) {
 // Write queues the write of a page into the page cache. It waits only while too much is dirty.
 func (s *Storage) Write(t *cpu.Task, page uint64) {
 	s.copyIntoFile(t, page)
-	t.Do(s.write, 0, int(page))
+	t.Do(s.write, staying, int(page))
 }
 
-func (s *Storage) writePage(t *cpu.Task, _, arg int) {
+// WriteVictim is Write for a page that has had its whole stay in the pool, and is about to leave.
+func (s *Storage) WriteVictim(t *cpu.Task, page uint64) {
+	s.copyIntoFile(t, page)
+	t.Do(s.write, leaving, int(page))
+}
+
+// What becomes of a written page.
+const (
+	staying = iota
+	leaving
+)
+
+func (s *Storage) writePage(t *cpu.Task, fate, arg int) {
 	page := uint64(arg)
 	f, block := s.files.of(page), blockOf(page)
 	s.cache.grow(f, block+1)
 	if s.cache.tracking {
 		s.cache.use(f, block)
 	}
-	if f.markDirty(s.foldedBlock(page)) {
+	if block = s.foldedBlock(page); fate == leaving {
+		block = s.apartFromLatestVictims(page, block)
+	}
+	if f.markDirty(block) {
 		s.dirty++
 		s.balanceDirtyPages(t, s.waitsFor(page).write)
 	}

@@ -87,3 +87,23 @@ func TestForgettingSomeBlocksLeavesLaterOnesDirty(t *testing.T) {
 		t.Errorf("%d pages were written, but 40 lie after the gap", f.diskWrites)
 	}
 }
+
+// A page cannot be evicted twice within one stay in the pool, so those that a scale model folds together must not meet that soon either.
+func TestAScaleModelKeepsTheVictimsOfOneStayApart(t *testing.T) {
+	const blocks, scale, inStay = 100_000, 100, 20_000
+	dirtied := func(write func(f *fixture, page uint64)) int64 {
+		f, random := newFixture(t, 100*blocks), sim.Seed(1).Stream()
+		f.Create(0, blocks)
+		f.Scale(scale)
+		f.VictimsInStay = inStay
+		for range 190 {
+			write(f, Page(0, random.Below(blocks)))
+		}
+		return f.dirty
+	}
+	if victims := dirtied(func(f *fixture, page uint64) { f.WriteVictim(f.untimed, page) }); victims != 190 {
+		t.Errorf("190 victims dirtied %d pages", victims)
+	}
+	// 190 draws from 1,000 folded pages meet about 17 times.
+	simtest.Near(t, "the pages that other writes dirtied", float64(dirtied(func(f *fixture, page uint64) { f.Write(f.untimed, page) })), 173, 0.05)
+}

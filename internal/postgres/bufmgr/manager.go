@@ -27,6 +27,7 @@ import (
 type Files interface {
 	Read(t *cpu.Task, page uint64)
 	Write(t *cpu.Task, page uint64)
+	WriteVictim(t *cpu.Task, page uint64)
 }
 
 // Manager is the buffer manager of one server.

@@ -63,7 +63,7 @@ func (m *globalMapping) getVictimUnderLock(b *Backend, tag buffer.Tag, ring *Rin
 		}
 		m.unlockPool(b)
 		if m.content.TryAcquire(b.Task, int(id), lock.Shared) {
-			m.flushBuffer(b, id)
+			m.flushBuffer(b, id, !fromRing)
 			m.UnlockBuffer(b, id)
 		}
 		m.lockPool(b)

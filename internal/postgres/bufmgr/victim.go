@@ -21,7 +21,7 @@ func (m *Manager) getVictim(b *Backend, tag buffer.Tag, ring *Ring) (buffer.ID, 
 			if rejected {
 				ring.remember(buffer.None)
 			} else {
-				m.flushBuffer(b, id)
+				m.flushBuffer(b, id, !fromRing)
 			}
 			m.UnlockBuffer(b, id)
 			if !rejected {

@@ -93,7 +93,7 @@ func (m *Manager) needsWALFlush(id buffer.ID) bool {
 }
 
 // flushBuffer writes a page that b has pinned and locked, unless someone else does first.
-func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {
+func (m *Manager) flushBuffer(b *Backend, id buffer.ID, victim bool) {
 	if !m.startBufferIO(b, id, writingOut) {
 		return
 	}
@@ -104,7 +104,11 @@ func (m *Manager) flushBuffer(b *Backend, id buffer.ID) {
 		}
 	}
 	m.checksum(b)
-	m.files.Write(b.Task, uint64(m.Pool.StaleHeader(id).Tag))
+	if page := uint64(m.Pool.StaleHeader(id).Tag); victim {
+		m.files.WriteVictim(b.Task, page)
+	} else {
+		m.files.Write(b.Task, page)
+	}
 	m.registerDirtySegment(b)
 	if b.Writes != nil {
 		*b.Writes++
@@ -144,7 +148,7 @@ func (m *Manager) SyncOneBuffer(b *Backend, id buffer.ID, wanted Wanted) (writte
 	if written {
 		b.notePin(id)
 		m.LockBuffer(b, id, lock.Shared)
-		m.flushBuffer(b, id)
+		m.flushBuffer(b, id, wanted == ReusableOnly)
 		m.UnlockReleaseBuffer(b, id)
 	}
 	return written, reusable

@@ -21,6 +21,8 @@ type miniature struct {
 	nap sim.Time
 	// stay is how long a dirty page remains in the pool.
 	stay float64
+	// outstays has how many times as long each relation's pages remain.
+	outstays []float64
 	// others is what the backends and the background writer had written at the latest checkpoint.
 	others int64
 	load   Load
@@ -56,7 +58,7 @@ func (c *Checkpointer) Scale(scale, cycle float64, load Load) {
 		load: load, others: c.OthersWrites(), scattered: load.Evicts && !c.config.CheckpointSorts,
 		random: c.shmem.Machine.Seed.Derive("checkpoints", 0).Stream(),
 	}
-	m.part = m.random.Float()
+	m.part, m.outstays = m.random.Float(), c.outstays()
 	for _, r := range a.Catalog.Relations {
 		m.loaded, m.written = append(m.loaded, r.Pages), append(m.written, r.Pages)
 	}
@@ -104,7 +106,7 @@ func (c *Checkpointer) beginMiniature() {
 			clean -= m.stretches[n].passed
 		}
 		age, _ := a.Age(h.Tag)
-		dirty := age < clean && (age < m.stay || h.Flags&buffer.Dirty != 0)
+		dirty := age < clean && (age < m.stayOf(h.Tag) || h.Flags&buffer.Dirty != 0)
 		if m.isNew(h.Tag) { // of those that a real cycle adds, only the latest are still in the pool
 			dirty = m.random.Float() < m.stay/cycle
 		}
@@ -142,6 +144,9 @@ func (c *Checkpointer) followEvictions(xids float64) {
 		m.load.EvictedPerXid = (m.load.EvictedPerXid + evicted) / 2
 	}
 	m.others, m.stay = others, c.stay(m.load)
+	if m.load.EvictedPerXid > 0 {
+		c.methods.Files.VictimsInStay = int64(m.stay * m.load.EvictedPerXid)
+	}
 }
 
 // followAppends leaves as many of the older appended pages dirty as the last checkpoint left of the new ones. They are the
@@ -190,6 +195,10 @@ func (c *Checkpointer) markNextVictims() {
 	}
 }
 
+func (m *miniature) stayOf(tag buffer.Tag) float64 {
+	return float64(m.stay * m.outstays[tag.Relation()])
+}
+
 func (m *miniature) isNew(tag buffer.Tag) bool { return tag.Block() >= m.written[tag.Relation()] }
 
 // nextPart returns the buffers that hold the next part of each changing relation, and its new pages.
@@ -226,7 +235,7 @@ func (c *Checkpointer) passInMiniature(id buffer.ID) {
 	} else {
 		m.stretches[n].passed = (m.stretches[n].passed + since) / 2
 	}
-	if h := &c.methods.Buffers.Pool.Headers()[id]; m.random.Float() < since/m.stay {
+	if h := &c.methods.Buffers.Pool.Headers()[id]; h.Tag == buffer.NoTag || m.random.Float() < since/m.stayOf(h.Tag) {
 		h.Flags &^= buffer.CheckpointNeeded
 	} else if h.Flags&buffer.CheckpointNeeded != 0 && c.methods.Appended(h.Tag) {
 		m.cleaned++

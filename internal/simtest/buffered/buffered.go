@@ -55,8 +55,9 @@ func New(t *testing.T, buffers int, changes ...string) *Server {
 
 type files struct{ s *Server }
 
-func (f files) Read(t *cpu.Task, page uint64)  { note(t, &f.s.Reads, page) }
-func (f files) Write(t *cpu.Task, page uint64) { note(t, &f.s.Writes, page) }
+func (f files) Read(t *cpu.Task, page uint64)        { note(t, &f.s.Reads, page) }
+func (f files) Write(t *cpu.Task, page uint64)       { note(t, &f.s.Writes, page) }
+func (f files) WriteVictim(t *cpu.Task, page uint64) { f.Write(t, page) }
 
 func note(t *cpu.Task, list *[]IO, page uint64) {
 	t.Sync()

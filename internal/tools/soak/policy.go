@@ -24,8 +24,9 @@ const smallPoolSize = 64
 
 type noFiles struct{}
 
-func (noFiles) Read(*cpu.Task, uint64)  {}
-func (noFiles) Write(*cpu.Task, uint64) {}
+func (noFiles) Read(*cpu.Task, uint64)        {}
+func (noFiles) Write(*cpu.Task, uint64)       {}
+func (noFiles) WriteVictim(*cpu.Task, uint64) {}
 
 func newSmallPool(p settings.Point) *smallPool {
 	config := p.Postgres
