@@ -55,7 +55,7 @@ type Run struct {
 	Repeats         int      `key:"repeats" range:"1..100" help:"Independent runs of each point, started at evenly spaced phases of the clock pass; sampled rounds of the background writer follow on in one run."`
 	Precision       float64  `key:"precision" range:"0.0001..1" warm:"" help:"Stop when the 95% interval reaches this share of the mean on either side."`
 	MinTransactions int64    `key:"min_transactions" range:"1..10000000000" warm:"" help:"Measure at least this many transactions for each point, over all repeats, unless a shortcut applies."`
-	Shortcuts       bool     `key:"shortcuts" warm:"" help:"Let a calm read-only point end early, and sample the background writer's rounds. Setting run.min_transactions makes the default false."`
+	Shortcuts       bool     `key:"shortcuts" warm:"" help:"Let a read-only point end early if it is calm, sample the background writer's rounds, and make a large pool's warm state from a smaller one. Setting run.min_transactions makes the default false."`
 	MaxSteps        int64    `key:"max_steps" range:"1000..10000000000000" warm:"" help:"Give up on precision after this many simulation steps for a point; it then carries a warning."`
 	Start           Start    `key:"start" choices:"steady|cold|prewarmed" help:"State when measuring starts: the steady state, just loaded with empty caches, or after pg_prewarm."`
 	PrewarmPasses   int      `key:"prewarm_passes" range:"1..10" help:"How often a prewarmed start reads every table and index."`

@@ -34,7 +34,7 @@ func phases(p settings.Point) int { return min(p.Run.Repeats, 6) }
 // differ only in their locks share a warm state. Each such key says so in its warm tag; here are those that depend on others.
 func warmPoint(p settings.Point) settings.Point {
 	setup := p.WithStandIns()
-	setup.Run.Repeats = phases(p)
+	setup.Run.Repeats, setup.Run.Shortcuts = phases(p), enlargement(p) > 0
 	c := &setup.Postgres
 	if p.Postgres.BufferMapping == settings.GlobalLock {
 		c.BulkReadRing = settings.NoRing // that design has none, and the one that stands in for it would

@@ -40,9 +40,8 @@ func (w *World) warmUp() (snapshots []sim.Snapshot) {
 		return []sim.Snapshot{w.save()}
 	}
 
-	budget := max(accessesPerBuffer*size, minAccesses)
-	if w.runUntimedWhile(budget, func() bool { return strategy.Allocations <= size }) {
-		w.turnPoolOver(budget)
+	if steady := w.enlargeModelPool(); w.fillPool() && !steady {
+		w.turnPoolOver()
 	}
 
 	progress := func() int64 { return strategy.Ticks() }
@@ -51,7 +50,7 @@ func (w *World) warmUp() (snapshots []sim.Snapshot) {
 	}
 	first := progress()
 	for phase := range int64(run.Repeats) {
-		w.runUntimedWhile(budget/8, func() bool { return progress() < first+phase*size/int64(run.Repeats) })
+		w.runUntimedWhile(w.warmUpBudget()/8, func() bool { return progress() < first+phase*size/int64(run.Repeats) })
 		snapshots = append(snapshots, w.save())
 	}
 	return snapshots
@@ -78,8 +77,19 @@ func (w *World) runUntimedWhile(accesses int64, condition func() bool) bool {
 	return true
 }
 
+// warmUpBudget returns the accesses that one stage of the warm-up may make.
+func (w *World) warmUpBudget() int64 {
+	return max(accessesPerBuffer*int64(w.Server.Buffers.Pool.Size()), minAccesses)
+}
+
+// fillPool runs until the first eviction, and reports whether it got there.
+func (w *World) fillPool() bool {
+	buffers := w.Server.Buffers
+	return w.runUntimedWhile(w.warmUpBudget(), func() bool { return buffers.Strategy.Allocations <= int64(buffers.Pool.Size()) })
+}
+
 // turnPoolOver runs on from a full pool until it is steady. A turn replaces as many pages as the pool holds.
-func (w *World) turnPoolOver(budget int64) {
+func (w *World) turnPoolOver() {
 	strategy, traits, size := w.Server.Buffers.Strategy, w.Server.Config.Traits(), int64(w.Server.Buffers.Pool.Size())
 	if traits.SweepsUsageCounts {
 		w.staggerUsageCounts()
@@ -87,7 +97,7 @@ func (w *World) turnPoolOver(budget int64) {
 	lastAccesses := int64(0)
 	for turn := int64(1); ; turn++ {
 		before, accesses, allocations := w.residents(), w.accesses(), max(strategy.Allocations+size, minAccesses/10)
-		going := w.runUntimedWhile(budget, func() bool { return strategy.Allocations < allocations })
+		going := w.runUntimedWhile(w.warmUpBudget(), func() bool { return strategy.Allocations < allocations })
 		accesses = w.accesses() - accesses
 		// Pages that are used often enough to stay gain their usage counts only turn by turn.
 		settled := shifted(before, w.residents()) <= size/settledShare

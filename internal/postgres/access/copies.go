@@ -1,0 +1,48 @@
+package access
+
+import (
+	"sort"
+
+	"github.com/bufsim/bufsim/model/buffer"
+)
+
+// Copies treats each relation of a catalog as copies, end to end, of its counterpart in a smaller one.
+type Copies struct {
+	small, large *Catalog
+	indexes      map[int][2]*Index // the small and the large, by relation number
+}
+
+// NewCopies takes catalogs that differ only in the rows of their tables, which have no partitions.
+func NewCopies(small, large *Catalog) *Copies {
+	c := &Copies{small: small, large: large, indexes: map[int][2]*Index{}}
+	for i, t := range small.Tables {
+		for n, index := range t.Indexes {
+			c.indexes[index.Number] = [2]*Index{index, large.Tables[i].Indexes[n]}
+		}
+	}
+	return c
+}
+
+// Of returns the large catalog's pages that stand where a page of the small one does. In a B-tree they lie as high above the leaves.
+func (c *Copies) Of(page buffer.Tag) (copies []buffer.Tag) {
+	r := c.large.Relations[page.Relation()]
+	pair, isIndex := c.indexes[r.Number]
+	if !isIndex {
+		for block := page.Block(); block < r.Pages; block += c.small.Relations[r.Number].Pages {
+			copies = append(copies, r.Tag(block))
+		}
+		return copies
+	}
+	small, large := pair[0], pair[1]
+	for depth, l := range small.levels {
+		n := int64(sort.Search(int(l.pages), func(n int) bool { return small.blockOf(depth, int64(n)) >= page.Block() }))
+		if n == l.pages || small.blockOf(depth, n) != page.Block() {
+			continue
+		}
+		for deep := depth + large.leafDepth() - small.leafDepth(); n < large.levels[deep].pages; n += l.pages {
+			copies = append(copies, r.Tag(large.blockOf(deep, n)))
+		}
+		return copies
+	}
+	return []buffer.Tag{page} // the metapage
+}
