@@ -28,7 +28,8 @@ func enlargement(p settings.Point) int64 {
 		return 0
 	}
 	for _, s := range w.Transactions[0].Statements {
-		tooShort := func(table string) bool { return w.Table(table).RowCount(w.Scale) < s.Range*times }
+		const fewestRanges = 16 // or the model would read its table from end to end, again and again
+		tooShort := func(table string) bool { return w.Table(table).RowCount(w.Scale) < s.Range*times*fewestRanges }
 		if s.Distinct > 0 || s.Follows != "" || slices.ContainsFunc(s.Select, tooShort) {
 			return 0
 		}
@@ -59,16 +60,15 @@ func (w *World) enlargeModelPool() bool {
 	if !model.fillPool() {
 		return false
 	}
-	model.turnPoolOver()
-	strategy, headers := model.Server.Buffers.Strategy, model.Server.Buffers.Pool.Headers()
-	passes := strategy.Ticks() / int64(len(headers))
-	model.runUntimedWhile(model.warmUpBudget(), func() bool { return strategy.Ticks()/int64(len(headers)) == passes })
+	if model.turnPoolOver(); !model.finishPass() {
+		return false
+	}
 
 	// The roots and small tables come first, and share their descriptors' lines as they would after a real start.
 	const firstAccesses, shuffledTogether = 1000, 256
 	w.runAccesses(firstAccesses)
 	copies, random := access.NewCopies(model.Server.Catalog, w.Server.Catalog), w.Machine.Seed.Derive("enlargement", 0).Stream()
-	for neighbours := range slices.Chunk(headers, shuffledTogether) {
+	for neighbours := range slices.Chunk(model.Server.Buffers.Pool.Headers(), shuffledTogether) {
 		w.checkInterrupt()
 		var pages []buffer.Header
 		for _, h := range neighbours {
@@ -82,6 +82,13 @@ func (w *World) enlargeModelPool() bool {
 		w.load(pages)
 	}
 	return true
+}
+
+// finishPass runs until the hand has just begun a pass. It fails if misses are too rare for that, or transactions too long.
+func (w *World) finishPass() bool {
+	strategy, size := w.Server.Buffers.Strategy, int64(w.Server.Buffers.Pool.Size())
+	end := (strategy.Ticks()/size + 1) * size
+	return w.runUntimedWhile(w.warmUpBudget(), func() bool { return strategy.Ticks() < end }) && strategy.Ticks() < end+size/16
 }
 
 // load reads pages for as long as there are empty buffers, and gives them their usage counts.
