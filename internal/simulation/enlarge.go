@@ -24,7 +24,7 @@ func enlargement(p settings.Point) int64 {
 	w, traits, times := &p.Workload, p.Postgres.Traits(), int64(p.Postgres.SharedBuffers/modelPool)
 	if !p.Run.Shortcuts || times < fewestTimes || !traits.SweepsUsageCounts || !traits.Stateless || p.Postgres.SweepPartitions(p.Machine.NUMANodes) > 1 ||
 		!hasNoSkew(w) || w.DirtiesPages() || w.Has(settings.Scan) ||
-		slices.ContainsFunc(w.Tables, func(t settings.Table) bool { return t.Partitions > 0 || t.GroupRows > 0 }) {
+		slices.ContainsFunc(w.Tables, hasParts) {
 		return 0
 	}
 	for _, s := range w.Transactions[0].Statements {
@@ -35,6 +35,11 @@ func enlargement(p settings.Point) int64 {
 		}
 	}
 	return times
+}
+
+// hasParts reports whether a table is divided in a way that would not shrink with its rows.
+func hasParts(t settings.Table) bool {
+	return t.Partitions > 0 || t.GroupRows > 0 || slices.ContainsFunc(t.Index, func(x settings.Index) bool { return x.Stripes > 0 })
 }
 
 // shrunk returns a point whose pool and tables are so many times smaller.

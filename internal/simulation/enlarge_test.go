@@ -76,6 +76,7 @@ func TestAPoolIsNotEnlargedWhereItMattersWhichPagesItHolds(t *testing.T) {
 	for _, change := range []string{
 		"run.shortcuts=false", "postgres.shared_buffers=1GB", "workload.keys=zipfian(1.1)", "workload.preset=simple-update", "postgres.policy=lru",
 		"postgres.clock_sweep_partitions=4", `workload.table=[{name="pgbench_accounts", rows=20000000, partitions=4}]`,
+		`workload.table=[{name="pgbench_accounts", rows=20000000, index=[{order="random", stripes=1000000}]}]`,
 		`workload.transaction=[{statements=[{select="pgbench_accounts", distinct=1000000}]}]`,
 		`workload.transaction=[{statements=[{select="pgbench_accounts", range=10000000}]}]`,
 	} {
