@@ -18,9 +18,9 @@ var (
 )
 
 // warmUp runs untimed from an empty pool to the state in which the run starts.
-func (w *World) warmUp() (snapshots []sim.Snapshot) {
+func (w *World) warmUp() []sim.Snapshot {
 	server, run := w.Server, w.Point.Run
-	strategy, size := server.Buffers.Strategy, int64(server.Buffers.Pool.Size())
+	size := int64(server.Buffers.Pool.Size())
 	fits := w.Point.Workload.DataPages() <= settings.Pages(size)
 	if w.spreadSessions() {
 		fits = false // the clients may reach only a part of the pool
@@ -40,15 +40,26 @@ func (w *World) warmUp() (snapshots []sim.Snapshot) {
 		return []sim.Snapshot{w.save()}
 	}
 
-	if steady := w.enlargeModelPool(); w.fillPool() && !steady {
-		w.turnPoolOver()
+	enlarged := w.enlargeModelPool()
+	if full := w.fillPool(); !enlarged {
+		if full {
+			w.turnPoolOver()
+		}
+		return w.savePhases(0)
 	}
+	// The hand is now among the hottest pages. Start in the middle of each part of its pass, and give the first repeat the middle part.
+	snapshots := w.savePhases(size / int64(2*run.Repeats))
+	return slices.Concat(snapshots[run.Repeats/2:], snapshots[:run.Repeats/2])
+}
 
+// savePhases returns a state for each repeat, evenly spaced over one pass of the hand that begins so many ticks from now.
+func (w *World) savePhases(lead int64) (snapshots []sim.Snapshot) {
+	strategy, size, run := w.Server.Buffers.Strategy, int64(w.Server.Buffers.Pool.Size()), w.Point.Run
 	progress := func() int64 { return strategy.Ticks() }
 	if strategy.Ticks() == 0 {
 		progress = func() int64 { return strategy.Allocations }
 	}
-	first := progress()
+	first := progress() + lead
 	for phase := range int64(run.Repeats) {
 		w.runUntimedWhile(w.warmUpBudget()/8, func() bool { return progress() < first+phase*size/int64(run.Repeats) })
 		snapshots = append(snapshots, w.save())
