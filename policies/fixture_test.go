@@ -29,8 +29,9 @@ type server struct {
 
 type files struct{}
 
-func (files) Read(t *cpu.Task, _ uint64)  { t.Compute(2 * sim.Microsecond) }
-func (files) Write(t *cpu.Task, _ uint64) { t.Compute(3 * sim.Microsecond) }
+func (files) Read(t *cpu.Task, _ uint64)        { t.Compute(2 * sim.Microsecond) }
+func (files) Write(t *cpu.Task, _ uint64)       { t.Compute(3 * sim.Microsecond) }
+func (files) WriteVictim(t *cpu.Task, _ uint64) { t.Compute(3 * sim.Microsecond) }
 
 // newServer takes changes to the default settings, written as for --set.
 func newServer(t *testing.T, changes ...string) *server {
