@@ -32,8 +32,7 @@ func tracePoint(model *experiment.Model, path string) error {
 		return badInput(err)
 	}
 	model.Measure = func(ctx context.Context, p settings.Point) (results.Figures, error) {
-		setup := *p.Setup
-		setup.Run.Shortcuts, p.Setup = false, &setup // they would make the trace short, or join the repeats
+		p.KeepsLength = true // a shortcut would make the trace short, or join the repeats
 		figures, err := new(simulation.Simulator).Observe(ctx, p, firstRepeat(writer))
 		if err = errors.Join(err, writer.Close()); err != nil {
 			os.Remove(path) // a part of a trace would pass for a whole one

@@ -24,8 +24,8 @@ func shortened(model experiment.Model) experiment.Model {
 		setup := *p.Setup
 		run := &setup.Run
 		run.MinTransactions, run.MaxSteps = max(run.MinTransactions/fraction, 1), max(run.MaxSteps/fraction, fewestSteps)
-		run.Precision, run.Shortcuts = min(run.Precision*coarser, 1), false
-		p.Setup = &setup
+		run.Precision = min(run.Precision*coarser, 1)
+		p.Setup, p.KeepsLength = &setup, true
 		return measure(ctx, p)
 	}
 	return model

@@ -35,6 +35,8 @@ type Point struct {
 	Clients int
 	// Impossible says why this corner of a sweep cannot be simulated, if it cannot.
 	Impossible string `json:",omitempty"`
+	// KeepsLength rules out the shortcuts of the measurement, but not that of the warm-up, whose state it can then share.
+	KeepsLength bool `json:",omitempty"`
 }
 
 // ConnectionSlots returns max_connections, with auto worked out.

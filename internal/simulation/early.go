@@ -56,7 +56,7 @@ func (e *earlyEnd) reached(w *World, spread float64) bool {
 // writes, the disk, dedicated clients and think times.
 func (w *World) allowsShortcuts() bool {
 	p, server := w.Point, w.Server
-	return p.Run.Shortcuts && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
+	return p.Run.Shortcuts && !p.KeepsLength && p.Run.Duration == 0 && p.Run.Start == settings.Steady &&
 		server.Checkpointer == nil && !server.Storage.Evicts() && !w.Driver.HasCycles() && !w.hasSlowUpkeep() &&
 		p.Workload.OfferedRate(p.Clients) == 0
 }

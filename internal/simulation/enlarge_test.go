@@ -85,3 +85,18 @@ func TestAPoolIsNotEnlargedWhereItMattersWhichPagesItHolds(t *testing.T) {
 		}
 	}
 }
+
+// A search's short runs would otherwise turn each large pool over, and take longer than its full ones.
+func TestAPointThatKeepsItsLengthSharesTheEnlargedPool(t *testing.T) {
+	t.Parallel()
+	p, simulator := bundled.Point(t, 1, largePool()...), new(Simulator)
+	short, err := simulator.Observe(t.Context(), p, Observer{})
+	p.KeepsLength = true
+	whole, wholeErr := simulator.Observe(t.Context(), p, Observer{})
+	if err != nil || wholeErr != nil {
+		t.Fatal(err, wholeErr)
+	}
+	if len(simulator.warm) != 1 || short.Transactions >= p.Run.MinTransactions || whole.Transactions < p.Run.MinTransactions {
+		t.Errorf("%d warm states served runs of %d and %d transactions", len(simulator.warm), short.Transactions, whole.Transactions)
+	}
+}
