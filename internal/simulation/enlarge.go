@@ -77,6 +77,9 @@ func (w *World) enlargeModelPool() bool {
 		w.checkInterrupt()
 		var pages []buffer.Header
 		for _, h := range neighbours {
+			if h.Tag == buffer.NoTag { // a user's policy may pass an empty buffer over
+				continue
+			}
 			for _, tag := range copies.Of(h.Tag) {
 				// Copies that lay side by side would all be victims at once.
 				i := random.Below(int64(len(pages)) + 1)
