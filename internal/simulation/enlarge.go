@@ -16,6 +16,7 @@ import (
 var (
 	modelPool   = basis.Estimated(settings.Pages(1<<16), "the fewest buffers in the scale model from which a large pool's steady state is made")
 	fewestTimes = basis.Estimated(int64(3), "how many times larger than its scale model a pool must be for that to save time")
+	modelPasses = basis.Estimated(14, "the further passes of the model's hand, after which one pass's victims cost within 2% of the next one's")
 )
 
 // enlargement returns how many times larger a point's pool is than its scale model, or 0 if it must be turned over itself.
@@ -65,8 +66,11 @@ func (w *World) enlargeModelPool() bool {
 	if !model.fillPool() {
 		return false
 	}
-	if model.turnPoolOver(); !model.finishPass() {
-		return false
+	model.turnPoolOver()
+	for range modelPasses {
+		if !model.finishPass() {
+			return false
+		}
 	}
 
 	// The roots and small tables come first, and share their descriptors' lines as they would after a real start.

@@ -72,6 +72,24 @@ func TestAnEnlargedPoolIsLikeOneThatHasRunForLong(t *testing.T) {
 	}
 }
 
+// A pool that was filled in one go has its victims in waves, so that they cost more in every other pass.
+func TestAnEnlargedPoolHasNoWaveOfVictims(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t.Context(), warmPoint(bundled.Point(t, 1, largePool("workload.scale=1000")...)), 1, Observer{})
+	var victims [3]float64
+	if err := w.guard(func() {
+		w.warmUp()
+		for i := range victims {
+			before := w.Server.Buffers.Strategy.Allocations
+			w.finishPass()
+			victims[i] = float64(w.Server.Buffers.Strategy.Allocations - before)
+		}
+	}); err != nil {
+		t.Fatal(err)
+	}
+	simtest.Near(t, "a pass's victims", victims[2], victims[1], 0.02)
+}
+
 func TestAPoolIsNotEnlargedWhereItMattersWhichPagesItHolds(t *testing.T) {
 	for _, change := range []string{
 		"run.shortcuts=false", "postgres.shared_buffers=1GB", "workload.keys=zipfian(1.1)", "workload.preset=simple-update", "postgres.policy=lru",

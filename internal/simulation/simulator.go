@@ -6,6 +6,8 @@
 //   - The made-up past of a steady start assumes uniform keys, so with skew it understates the page images of cold pages.
 //   - Inserts do not fill a pool that the loaded data leaves empty, unless run.duration is long enough. A large table's warm-up also
 //     ends before deletes and inserts have scattered its rows.
+//   - In a pool that is not enlarged, a wave outlasts the warm-up: victims can take 7% more ticks in one pass of the hand than in the next.
+//     That is not in the interval, and can move a point that lies on the edge of a collapse by as much.
 //   - Page images come in compressed time, in which wal_buffers may absorb a burst that it really could not. With synchronous_commit
 //     off, a slow WAL disk then looks better than it is.
 //   - Tail latencies understate checkpoints. A short measurement seldom meets a final sync, and a stall in a scaled cycle has its true
