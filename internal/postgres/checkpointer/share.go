@@ -85,7 +85,7 @@ func (c *Checkpointer) outstays() []float64 {
 	}
 	for i, r := range a.Catalog.Relations {
 		share := factors[i] / float64(a.Buffers.Pool.Size())
-		if factors[i] = 1; r.Pages > 0 && !a.Appended(r.Tag(r.Pages - 1)) { // pages that are added are never read
+		if factors[i] = 1; r.Pages > 0 && !a.Appended(r.Tag(r.Pages-1)) { // pages that are added are never read
 			factors[i] = max(float64(share*reads)/float64(a.Buffers.Traffic[i].Reads+1), 1)
 		}
 	}
