@@ -37,7 +37,7 @@ func lapAfterWarmUp(t *testing.T, more int64, changes []string) (l lap) {
 		for n := range int64(4) {
 			victims[n%2] += float64(runTo(start + n + 1))
 		}
-		l = lap{(victims[0] + victims[1]) / float64(w.accesses()-accesses), [2]float64{float64(2*half) / victims[0], float64(2*half) / victims[1]}, w.residents()}
+		l = lap{(victims[0] + victims[1]) / float64(w.accesses()-accesses), [2]float64{float64(2*half) / victims[0], float64(2*half) / victims[1]}, w.Server.Buffers.Residents()}
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -107,11 +107,11 @@ func (w *World) turnPoolOver() {
 	}
 	lastAccesses := int64(0)
 	for turn := int64(1); ; turn++ {
-		before, accesses, allocations := w.residents(), w.accesses(), max(strategy.Allocations+size, minAccesses/10)
+		before, accesses, allocations := w.Server.Buffers.Residents(), w.accesses(), max(strategy.Allocations+size, minAccesses/10)
 		going := w.runUntimedWhile(w.warmUpBudget(), func() bool { return strategy.Allocations < allocations })
 		accesses = w.accesses() - accesses
 		// Pages that are used often enough to stay gain their usage counts only turn by turn.
-		settled := shifted(before, w.residents()) <= size/settledShare
+		settled := shifted(before, w.Server.Buffers.Residents()) <= size/settledShare
 		sameMisses := turn > 2 && max(accesses-lastAccesses, lastAccesses-accesses) <= accesses/settledShare
 		learned := traits.SettlesInOneTurn || turn >= slowTurnovers || sameMisses && hasNoSkew(&w.Point.Workload)
 		if lastAccesses = accesses; !going || learned && (settled || turn > slowTurnovers) {
@@ -125,17 +125,6 @@ func hasNoSkew(w *settings.Workload) bool {
 	return len(w.Transactions) == 1 && !slices.ContainsFunc(w.Transactions[0].Statements, func(s settings.Statement) bool {
 		return cmp.Or(s.Keys, w.Keys).Shape != settings.Uniform || s.Among > 0 || s.From > 0 || s.Newest > 0
 	})
-}
-
-// residents returns how many buffers each relation has.
-func (w *World) residents() []int64 {
-	counts := make([]int64, len(w.Server.Catalog.Relations))
-	for _, h := range w.Server.Buffers.Pool.Headers() {
-		if h.Tag != buffer.NoTag {
-			counts[h.Tag.Relation()]++
-		}
-	}
-	return counts
 }
 
 // shifted returns how many buffers have gone from one relation to another.

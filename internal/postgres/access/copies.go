@@ -1,10 +1,6 @@
 package access
 
-import (
-	"sort"
-
-	"github.com/bufsim/bufsim/model/buffer"
-)
+import "github.com/bufsim/bufsim/model/buffer"
 
 // Copies treats each relation of a catalog as copies, end to end, of its counterpart in a smaller one.
 type Copies struct {
@@ -34,15 +30,12 @@ func (c *Copies) Of(page buffer.Tag) (copies []buffer.Tag) {
 		return copies
 	}
 	small, large := pair[0], pair[1]
-	for depth, l := range small.levels {
-		n := int64(sort.Search(int(l.pages), func(n int) bool { return small.blockOf(depth, int64(n)) >= page.Block() }))
-		if n == l.pages || small.blockOf(depth, n) != page.Block() {
-			continue
-		}
-		for deep := depth + large.leafDepth() - small.leafDepth(); n < large.levels[deep].pages; n += l.pages {
-			copies = append(copies, r.Tag(large.blockOf(deep, n)))
-		}
-		return copies
+	depth, n, found := small.levelOf(page.Block())
+	if !found {
+		return []buffer.Tag{page} // the metapage
 	}
-	return []buffer.Tag{page} // the metapage
+	for deep := depth + large.leafDepth() - small.leafDepth(); n < large.levels[deep].pages; n += small.levels[depth].pages {
+		copies = append(copies, r.Tag(large.blockOf(deep, n)))
+	}
+	return copies
 }

@@ -1,8 +1,6 @@
 package access
 
 import (
-	"sort"
-
 	"github.com/bufsim/bufsim/model/buffer"
 )
 
@@ -33,11 +31,8 @@ func (x *Index) pageKind(block int64) string {
 	if block == x.blockOf(0, 0) {
 		return rootPage
 	}
-	for depth, l := range x.levels[:x.leafDepth()] {
-		n := sort.Search(int(l.pages)-1, func(n int) bool { return x.blockOf(depth, int64(n)) >= block })
-		if x.blockOf(depth, int64(n)) == block {
-			return "inner page"
-		}
+	if depth, _, found := x.levelOf(block); found && depth < x.leafDepth() {
+		return "inner page"
 	}
 	return leafPage
 }

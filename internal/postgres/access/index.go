@@ -1,6 +1,8 @@
 package access
 
 import (
+	"sort"
+
 	"github.com/bufsim/bufsim/internal/settings"
 	"github.com/bufsim/bufsim/model/buffer"
 )
@@ -84,6 +86,17 @@ func (x *Index) blockOf(depth int, n int64) int64 {
 		}
 	}
 	return block
+}
+
+// levelOf is the inverse of blockOf. It does not find the metapage, or a leaf that was added later.
+func (x *Index) levelOf(block int64) (depth int, n int64, found bool) {
+	for d, l := range x.levels {
+		n = int64(sort.Search(int(l.pages)-1, func(n int) bool { return x.blockOf(d, int64(n)) >= block }))
+		if x.blockOf(d, n) == block {
+			return d, n, true
+		}
+	}
+	return 0, 0, false
 }
 
 // pageAt returns the page of a level under which a key lies. An inserted key lies under its group's last loaded one.

@@ -138,3 +138,14 @@ func (m *Manager) ConditionalLockBufferForCleanup(b *Backend, id buffer.ID) bool
 	}
 	return alone
 }
+
+// Residents returns how many buffers each relation has, by its number. Nothing else may be running.
+func (m *Manager) Residents() []int64 {
+	counts := make([]int64, len(m.Traffic))
+	for _, h := range m.Pool.Headers() {
+		if h.Tag != buffer.NoTag {
+			counts[h.Tag.Relation()]++
+		}
+	}
+	return counts
+}

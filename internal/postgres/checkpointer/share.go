@@ -73,18 +73,13 @@ func (c *Checkpointer) stay(load Load) float64 {
 // A small index may never be evicted while its table is, and a checkpoint then has to write all of it.
 func (c *Checkpointer) outstays() []float64 {
 	a := c.methods
-	factors := make([]float64, len(a.Catalog.Relations))
-	for _, h := range a.Buffers.Pool.Headers() {
-		if h.Tag != buffer.NoTag {
-			factors[h.Tag.Relation()]++
-		}
-	}
+	factors, residents := make([]float64, len(a.Catalog.Relations)), a.Buffers.Residents()
 	var reads float64
 	for _, traffic := range a.Buffers.Traffic {
 		reads += float64(traffic.Reads)
 	}
 	for i, r := range a.Catalog.Relations {
-		share := factors[i] / float64(a.Buffers.Pool.Size())
+		share := float64(residents[i]) / float64(a.Buffers.Pool.Size())
 		if factors[i] = 1; r.Pages > 0 && !a.Appended(r.Tag(r.Pages-1)) { // pages that are added are never read
 			factors[i] = max(float64(share*reads)/float64(a.Buffers.Traffic[i].Reads+1), 1)
 		}
